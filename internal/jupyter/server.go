@@ -34,14 +34,11 @@ type Server struct {
 	started map[string]bool // the IDs of our kernels that are not known to have ended
 }
 
-// NewServer returns a Server. It makes no request. Of environ, the KERNEL_
-// variables go to the server, since that is how a gateway is told what to start.
+// NewServer returns the Server at an address, which may be that of one of its
+// pages. It makes no request. Of environ, the KERNEL_ variables go to the
+// server, since that is how a gateway is told what to start.
 func NewServer(address, token string, environ []string) *Server {
-	address = strings.TrimRight(address, "/")
-	if !strings.HasSuffix(address, "/user/lab") && strings.Count(address, "/") > 2 {
-		address = strings.TrimSuffix(strings.TrimSuffix(address, "/lab"), "/tree") // as a browser shows it
-	}
-	s := &Server{url: address, token: token, env: map[string]string{}, started: map[string]bool{}}
+	s := &Server{url: baseURL(address), token: token, env: map[string]string{}, started: map[string]bool{}}
 	s.client = &http.Client{
 		// A connection that lay idle may be dead, and a POST cannot be tried again.
 		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true},

@@ -1,0 +1,24 @@
+package jupyter
+
+import "testing"
+
+func TestAPagesAddressLeadsToItsServer(t *testing.T) {
+	pages := []string{
+		"", "/", "/lab", "/lab/", "/lab/tree/x.ipynb", "/lab/tree/user/lab/tree/a%20b.ipynb", "/lab/workspaces/auto-x/tree/x.ipynb",
+		"/doc/tree/x.ipynb", "/tree", "/tree/lab", "/notebooks/x.ipynb", "/notebooks/lab/x.ipynb", "/nbclassic/notebooks/x.ipynb",
+		"/edit/x.py", "/terminals/1", "/login",
+	}
+	for _, base := range []string{
+		"http://localhost:8888", "http://lab", "https://tree/user/me", "https://hub/user/lab", "https://hub/user/tree",
+		"https://hub/jupyter/user/me/gpu", "https://proxy/lab/me", "https://proxy/notebook/team/mine",
+	} {
+		for _, page := range pages {
+			if got := NewServer(base+page, "", nil).URL(); got != base {
+				t.Errorf("%s gave %s, want %s", base+page, got, base)
+			}
+		}
+	}
+	if got := NewServer("https://proxy/notebooks/me/lab", "", nil).URL(); got != "https://proxy/notebooks/me" {
+		t.Errorf("a base path that starts like a page became %s", got)
+	}
+}
