@@ -16,6 +16,8 @@ import (
 var (
 	errTimeout = errors.New("the run's time is up")
 	errStuck   = &ending{why: "it did not stop when it was interrupted"}
+
+	errUnreachable = errors.New("the Jupyter server cannot be reached; check the network and the server")
 )
 
 // An execution is one execute_request, which is sent once whatever happens.
@@ -32,6 +34,7 @@ type execution struct {
 	failed        bool
 	raised        bool // an error was among the outputs
 	interrupted   bool // the kernel has been told to stop
+	undelivered   bool // the last try to tell it so failed
 	cut           bool // the connection was lost meanwhile
 	halfDone      time.Time
 	stopping      time.Time
@@ -48,7 +51,7 @@ type update struct {
 	output conversation.Output
 }
 
-// execute runs code. An error means that the kernel is of no more use; the result says so too.
+// execute runs code. An error means that the kernel has ended or is out of reach; the result says so too.
 func (k *kernel) execute(ctx context.Context, r runtimes.Request, history bool) (runtimes.Result, error) {
 	if r.Timeout > 0 {
 		var cancel context.CancelFunc
@@ -66,6 +69,7 @@ func (k *kernel) execute(ctx context.Context, r runtimes.Request, history bool) 
 	e := &execution{Request: r, k: k, id: request.Header.ID, typist: typist{input: r.Input, echo: r.Echo}}
 	k.link.send(patience, request)
 	err := e.pump(ctx, patience)
+	k.leftRunning = errors.Is(err, errUnreachable)
 	return e.finish(ctx, err), err
 }
 
@@ -87,6 +91,9 @@ func (e *execution) pump(ctx, patience context.Context) error {
 		}
 		select {
 		case <-patience.Done():
+			if e.undelivered && e.k.Alive() {
+				return errUnreachable
+			}
 			return errStuck
 		case <-ticker.C:
 			// The other half was dropped, or an interrupt broke into the kernel's own code.
@@ -116,7 +123,8 @@ func (e *execution) interrupt(ctx context.Context) {
 		e.stopping = time.Now()
 	}
 	if !e.interrupted && !e.replied && (e.begun || time.Since(e.stopping) > time.Second) {
-		e.interrupted = e.k.link.interrupt(ctx) == nil
+		err := e.k.link.interrupt(ctx)
+		e.interrupted, e.undelivered = err == nil, err != nil
 	}
 }
 
@@ -208,8 +216,8 @@ func (e *execution) finish(ctx context.Context, err error) runtimes.Result {
 		r.Status, r.Lost, r.ExitCode = conversation.StatusError, true, ended.exitCode
 		r.Reason = fmt.Sprintf("The kernel ended: %v.", err)
 	case err != nil:
-		r.Status, r.Lost = conversation.StatusInterrupted, true
-		r.Reason = "The connection to the server was lost and did not come back. The code may still be running there."
+		r.Status = conversation.StatusInterrupted
+		r.Reason = "The server cannot be reached, so the code may still be running there. The next run connects again and stops it."
 	case e.cut && !e.heard:
 		r.Status = conversation.StatusInterrupted
 		r.Reason = "The connection was lost as the code was sent, so it may or may not have run. It was not sent again."

@@ -33,14 +33,21 @@ type kernel struct {
 	life           context.Context
 	end            context.CancelFunc
 
-	mu        sync.Mutex // held for the length of a run
-	link      link       // nil until the first run
+	mu sync.Mutex // held for the length of a run
+	state
+}
+
+// A state is what is known of the kernel that was started.
+type state struct {
+	link      link // nil until the first run
 	connected bool
 	dropped   bool    // the connection has been lost at some time
 	identity  string  // the kernel's own session, which changes if it is restarted
 	proven    bool    // it has answered, and has been set up
 	ended     *ending // the link says so only once, and not always to one who can report it
 	dir       string  // where it is, as far as is known
+	// leftRunning says that the last run was given up with the server out of reach.
+	leftRunning bool
 }
 
 // NewRuntime returns a runtime that starts a kernel for its first run. With no
@@ -66,7 +73,7 @@ func (k *kernel) discard() {
 	if k.link != nil {
 		k.link.close()
 	}
-	k.link, k.connected, k.dropped, k.proven, k.identity, k.ended = nil, false, false, false, "", nil
+	k.state = state{}
 }
 
 func (k *kernel) Run(ctx context.Context, dir string, r runtimes.Request) (runtimes.Result, string, error) {
@@ -154,12 +161,16 @@ func (k *kernel) greet(ctx context.Context) error {
 				return err
 			}
 			replied, published = false, false
+			clear(asked)
 			again.Reset(0)
 		}
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-again.C:
+			if k.leftRunning && len(asked) > 0 { // no answer, so it is still busy
+				k.leftRunning = k.link.interrupt(ctx) != nil
+			}
 			asked[k.ask(ctx)] = true
 			again.Reset(10 * tick)
 		case e := <-k.link.events():
@@ -218,7 +229,7 @@ func (k *kernel) connect(ctx context.Context) error {
 			return nil
 		}
 	}
-	return errors.New("the connection to the Jupyter server did not come back; check the network and the server")
+	return errUnreachable
 }
 
 // sleep reports whether ctx outlasted the wait.
