@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -106,10 +107,18 @@ func (s Spec) command(connectionFile string) []string {
 	return argv
 }
 
-// variables returns what the spec adds to the environment, with ${NAME} filled in.
+// variables returns what the spec adds to the environment. As in Jupyter, $NAME and
+// ${NAME} are filled in, $$ is a dollar sign, and anything else stays as it is.
 func (s Spec) variables(getenv func(string) string) (vars []string) {
+	reference := regexp.MustCompile(`\$(\$|\w+|\{\w+\})`)
+	fill := func(found string) string {
+		if found == "$$" {
+			return "$"
+		}
+		return cmp.Or(getenv(strings.Trim(found, "${}")), found)
+	}
 	for name, value := range s.Env {
-		vars = append(vars, name+"="+os.Expand(value, func(name string) string { return cmp.Or(getenv(name), "${"+name+"}") }))
+		vars = append(vars, name+"="+reference.ReplaceAllStringFunc(value, fill))
 	}
 	return vars
 }

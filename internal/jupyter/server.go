@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/cantrip/cantrip/internal/redact"
 	"github.com/cantrip/cantrip/internal/text"
 )
 
@@ -95,10 +97,11 @@ func (s *Server) call(ctx context.Context, limit time.Duration, method, path str
 func (s *Server) refusal(status int, body []byte) error {
 	var said struct{ Message, Reason string }
 	_ = json.Unmarshal(body, &said) // a proxy answers in HTML
-	why := text.Head(text.Line(cmp.Or(said.Message, said.Reason, http.StatusText(status))), 200)
+	why := text.Line(cmp.Or(said.Message, said.Reason, http.StatusText(status)))
 	if s.token != "" {
-		why = strings.ReplaceAll(why, s.token, "[REDACTED]")
+		why = strings.ReplaceAll(why, s.token, redact.Mask)
 	}
+	why = text.Head(why, 200) // only now, or half a token could be left
 	switch {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return fmt.Errorf("the Jupyter server at %s refused (%s); set JUPYTER_TOKEN to its token, and start cantrip again", s.url, why)
@@ -137,7 +140,9 @@ func (s *Server) start(ctx context.Context, spec Spec, session, _ string) (link,
 	var kernel struct{ ID string }
 	proposed := uuid.NewString()
 	status, err := s.call(ctx, startLimit, http.MethodPost, "/api/kernels", object{"name": spec.Name, "kernel_id": proposed, "env": s.env}, &kernel)
-	if err == nil || status == 0 {
+	failure, _ := errors.AsType[*net.OpError](err)
+	sent := failure == nil || failure.Op != "dial"
+	if err == nil || sent && status == 0 {
 		s.mu.Lock()
 		s.started[cmp.Or(kernel.ID, proposed)] = true
 		s.mu.Unlock()

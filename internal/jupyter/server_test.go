@@ -1,6 +1,12 @@
 package jupyter
 
-import "testing"
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+)
 
 func TestAPagesAddressLeadsToItsServer(t *testing.T) {
 	pages := []string{
@@ -20,5 +26,30 @@ func TestAPagesAddressLeadsToItsServer(t *testing.T) {
 	}
 	if got := NewServer("https://proxy/notebooks/me/lab", "", nil).URL(); got != "https://proxy/notebooks/me" {
 		t.Errorf("a base path that starts like a page became %s", got)
+	}
+}
+
+func TestALongRefusalShowsNoPartOfTheToken(t *testing.T) {
+	token := strings.Repeat("secret", 8)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusForbidden)
+		fmt.Fprintf(w, `{"message": "%s %s"}`, strings.Repeat("x", 170), token)
+	}))
+	defer server.Close()
+	_, err := NewServer(server.URL, token, nil).Specs(t.Context())
+	if err == nil || strings.Contains(err.Error(), "secret") || !strings.Contains(err.Error(), "x [REDACTED]") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAServerThatIsDownIsLeftNoKernel(t *testing.T) {
+	server := httptest.NewServer(http.NotFoundHandler())
+	server.Close()
+	s := NewServer(server.URL, "", nil)
+	if _, err := s.start(t.Context(), Spec{Name: "python3"}, "", ""); err == nil {
+		t.Fatal("a kernel started")
+	}
+	if err := s.Close(); err != nil {
+		t.Error(err)
 	}
 }
