@@ -2,13 +2,9 @@ package runtimes
 
 import (
 	"embed"
-	"encoding/base64"
-	"encoding/json"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -31,24 +27,21 @@ import (
 //go:embed drivers/watchdog.sh drivers/python/*.py drivers/shell/*.sh drivers/javascript/*.js
 var drivers embed.FS
 
-//go:embed drivers/python/computer.py
-var computerSource string
+// install copies an embedded file into dir. As a file it stays out of process
+// listings, where a `pkill -f` in the user's code could match it.
+func install(name, dir string) error {
+	source, err := drivers.ReadFile(name)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, filepath.Base(name)), source, 0o600)
+}
 
-// ComputerSource returns Python that defines the name computer, and no other,
-// as the Python runtime has it. It needs only the standard library.
-func ComputerSource() string { return computerSource }
-
-// installDriver writes a language's driver and the watchdog into dir, and
-// returns the interpreter's arguments. As files they stay out of process
-// listings, where a `pkill -f` in the user's code could match them.
+// installDriver writes a language's driver into dir, and returns the interpreter's arguments.
 func installDriver(language, dir string) ([]string, error) {
 	names, _ := fs.Glob(drivers, "drivers/"+language+"/*") // the pattern is well formed
-	for _, name := range append(names, "drivers/watchdog.sh") {
-		source, err := drivers.ReadFile(name)
-		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, filepath.Base(name)), source, 0o600)
-		}
-		if err != nil {
+	for _, name := range names {
+		if err := install(name, dir); err != nil {
 			return nil, err
 		}
 	}
@@ -71,39 +64,4 @@ func parseDone(fields string) (result Result, dir string, ok bool) {
 	}
 	code, err := strconv.Atoi(f[1])
 	return Result{Status: conversation.Status(f[0]), ExitCode: code, WantedInput: f[2] == "1"}, f[3], err == nil
-}
-
-// ParseOutput reads the JSON of an output reply.
-func ParseOutput(source string) (conversation.Output, bool) {
-	var o struct {
-		Kind      conversation.OutputKind    `json:"output_type"`
-		Data      map[string]json.RawMessage `json:"data"`
-		Metadata  json.RawMessage            `json:"metadata"`
-		Name      string                     `json:"ename"`
-		Value     string                     `json:"evalue"`
-		Traceback []string                   `json:"traceback"`
-	}
-	if json.Unmarshal([]byte(source), &o) != nil {
-		return conversation.Output{}, false
-	}
-	output := conversation.Output{Kind: o.Kind, Name: o.Name, Text: o.Value, Traceback: o.Traceback, Metadata: o.Metadata}
-	for _, mime := range slices.Sorted(maps.Keys(o.Data)) {
-		output.Media = append(output.Media, parseMedia(mime, o.Data[mime]))
-	}
-	return output, true
-}
-
-func parseMedia(mime string, value json.RawMessage) conversation.Media {
-	m := conversation.Media{Type: mime}
-	if strings.HasSuffix(mime, "json") || json.Unmarshal(value, &m.Text) != nil {
-		m.Text = string(value)
-		return m
-	}
-	if strings.HasPrefix(mime, "text/") || strings.HasSuffix(mime, "xml") || strings.HasSuffix(mime, "javascript") {
-		return m
-	}
-	if data, err := base64.StdEncoding.DecodeString(m.Text); err == nil {
-		m.Text, m.Data = "", data
-	}
-	return m
 }

@@ -45,25 +45,42 @@ type process struct {
 	closed  bool
 }
 
+// newProcess makes the scratch folder, with the watchdog's script and the log,
+// for a program that is yet to be named and started.
+func newProcess(dir string, vars []string) (*process, error) {
+	p := &process{exited: make(chan struct{}), swept: make(chan struct{})}
+	if err := p.makeScratch(); err != nil {
+		p.release()
+		return nil, fmt.Errorf("%w; set TMPDIR to a folder that you can write to", err)
+	}
+	p.cmd = &exec.Cmd{Dir: dir, Env: withVar(vars, "PWD", dir), Stderr: p.log, SysProcAttr: &syscall.SysProcAttr{Setsid: true}}
+	return p, nil
+}
+
+func (p *process) makeScratch() error {
+	temp, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return err
+	}
+	if p.scratch, err = os.MkdirTemp(temp, "cantrip-runtime-"); err != nil {
+		return err
+	}
+	if p.log, err = os.Create(filepath.Join(p.scratch, "log")); err != nil {
+		return err
+	}
+	return install("drivers/watchdog.sh", p.scratch)
+}
+
 func startProcess(language string, env environment, dir string, o Options) (Runtime, error) {
 	program, err := env.program(language)
 	if err != nil {
 		return nil, err
 	}
-	scratch, err := os.MkdirTemp("", "cantrip-runtime-")
-	if err == nil {
-		scratch, err = filepath.Abs(scratch)
-	}
+	p, err := newProcess(dir, env.forChildren())
 	if err != nil {
-		return nil, fmt.Errorf("cannot start %s: %w; set TMPDIR to a folder that you can write to", language, err)
+		return nil, fmt.Errorf("cannot start %s: %w", language, err)
 	}
-	p := &process{
-		cmd:     &exec.Cmd{Path: program, Dir: dir, Env: withVar(env.forChildren(), "PWD", dir)},
-		scratch: scratch,
-		buffer:  make([]byte, 64<<10),
-		exited:  make(chan struct{}),
-		swept:   make(chan struct{}),
-	}
+	p.cmd.Path, p.buffer = program, make([]byte, 64<<10)
 	if err := p.start(language, o); err != nil {
 		p.release()
 		return nil, fmt.Errorf("cannot start %s: %w", language, err)
@@ -87,19 +104,14 @@ func (p *process) start(language string, o Options) error {
 	if p.wakeOut, p.wakeIn, err = os.Pipe(); err != nil {
 		return err
 	}
-	if p.log, err = os.Create(filepath.Join(p.scratch, "log")); err != nil {
-		return err
-	}
 
 	p.cmd.Args = append([]string{p.cmd.Path}, args...)
-	p.cmd.Stderr = p.log
 	p.cmd.ExtraFiles = []*os.File{requests, replies}
-	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: o.Terminal}
 	if o.Terminal {
 		if p.terminal, err = openTerminal(); err != nil {
 			return err
 		}
-		p.cmd.Stdin = p.terminal.slave
+		p.cmd.Stdin, p.cmd.SysProcAttr.Setctty = p.terminal.slave, true
 	}
 	return p.supervise(o.Sandbox)
 }

@@ -1,0 +1,18 @@
+package runtimes
+
+// Exports and kernels carry these parts of the drivers, so that code runs there as it does here.
+
+// ComputerSource returns Python that defines the name computer, and no other.
+// It needs only the standard library.
+func ComputerSource() string { return driverSource("python/computer.py") }
+
+// MagicsSource returns the Python module that reads !command and % lines.
+func MagicsSource() string { return driverSource("python/magics.py") }
+
+// EvaluatorSource returns the CommonJS module that evaluates JavaScript.
+func EvaluatorSource() string { return driverSource("javascript/evaluate.js") }
+
+func driverSource(name string) string {
+	source, _ := drivers.ReadFile("drivers/" + name) // it is embedded
+	return string(source)
+}
