@@ -36,7 +36,8 @@ func fenced(language, body string) string {
 	}
 	longest, run := 2, 0
 	for i := range len(body) {
-		if run++; body[i] != '`' {
+		run++
+		if body[i] != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

@@ -200,7 +200,8 @@ func outcome(r *conversation.Run) string {
 	case conversation.StatusOK:
 		return ""
 	case conversation.StatusError:
-		if s = "Failed"; r.ExitCode != 0 {
+		s = "Failed"
+		if r.ExitCode != 0 {
 			s = fmt.Sprintf("Failed with exit status %d", r.ExitCode)
 		}
 	case conversation.StatusDeclined:

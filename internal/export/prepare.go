@@ -178,7 +178,8 @@ func outward(e conversation.Entry, mask func(string) string) conversation.Entry 
 			for i := range o.Traceback {
 				all(&o.Traceback[i])
 			}
-			if o.Metadata = json.RawMessage(mask(string(o.Metadata))); !json.Valid(o.Metadata) {
+			o.Metadata = json.RawMessage(mask(string(o.Metadata)))
+			if !json.Valid(o.Metadata) {
 				o.Metadata = nil
 			}
 		}

@@ -171,7 +171,8 @@ func (e *execution) handle(m *message) {
 
 func output(kind conversation.OutputKind, content json.RawMessage) conversation.Output {
 	o, _ := runtimes.ParseOutput(string(content)) // a malformed one is empty, and is not passed on
-	if o.Kind = kind; kind == conversation.OutputError || string(o.Metadata) == "{}" {
+	o.Kind = kind
+	if kind == conversation.OutputError || string(o.Metadata) == "{}" {
 		o.Metadata = nil
 	}
 	return o
@@ -208,7 +209,8 @@ func (e *execution) finish(ctx context.Context, err error) runtimes.Result {
 	r := e.result
 	r.Interactive, r.WantedInput, r.Unread = e.typist.read, e.typist.wanted, e.typist.unread()
 	ended, isEnding := errors.AsType[*ending](err)
-	if r.Status = conversation.StatusOK; e.failed || !e.replied && e.raised {
+	r.Status = conversation.StatusOK
+	if e.failed || !e.replied && e.raised {
 		r.Status = conversation.StatusError
 	}
 	switch {
@@ -228,7 +230,8 @@ func (e *execution) finish(ctx context.Context, err error) runtimes.Result {
 		r.Reason = "The connection was lost for a while, so some output may be missing."
 	}
 	if ctx.Err() != nil && (!e.stopping.IsZero() || err != nil) {
-		if r.Status = conversation.StatusInterrupted; errors.Is(context.Cause(ctx), errTimeout) {
+		r.Status = conversation.StatusInterrupted
+		if errors.Is(context.Cause(ctx), errTimeout) {
 			r.Status = conversation.StatusTimedOut
 		}
 	}

@@ -135,7 +135,8 @@ func (s *Server) await(ctx context.Context, model string) error {
 		case <-tick.C:
 		}
 		if resp, err := client.Get(strings.TrimSuffix(s.URL, "/v1") + "/health"); err == nil {
-			if _ = resp.Body.Close(); resp.StatusCode == http.StatusOK {
+			_ = resp.Body.Close()
+			if resp.StatusCode == http.StatusOK {
 				return nil
 			}
 		}

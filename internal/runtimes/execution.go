@@ -105,7 +105,8 @@ func (e *execution) pump(ctx context.Context) {
 		}
 		if len(e.outgoing) > 0 {
 			n, err := unix.Write(e.requests, e.outgoing)
-			if e.outgoing = e.outgoing[max(n, 0):]; errors.Is(err, unix.EPIPE) {
+			e.outgoing = e.outgoing[max(n, 0):]
+			if errors.Is(err, unix.EPIPE) {
 				e.outgoing = nil
 			}
 		}

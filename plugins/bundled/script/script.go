@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cantrip/cantrip/internal/redact"
 	"github.com/cantrip/cantrip/internal/text"
 	"github.com/cantrip/cantrip/sdk/conversation"
 	"github.com/cantrip/cantrip/sdk/plugin"
@@ -76,7 +77,8 @@ func leftOut(cells []cell) string {
 		if c.Run == nil || c.runs() || !c.Status.Started() || strings.TrimSpace(c.Code) == "" {
 			continue
 		}
-		if n++; c.keepable {
+		n++
+		if c.keepable {
 			advice = `Search it for "Left out", or add --keep-failed to run the code that failed too.`
 		}
 	}
@@ -93,9 +95,10 @@ func caveats(cells []cell) []string {
 	for _, c := range cells {
 		switch {
 		case c.runs():
-			figures, masked = figures || c.hasFigure(), masked || strings.Contains(c.Code, "[REDACTED]")
+			figures, masked = figures || c.hasFigure(), masked || strings.Contains(c.Code, redact.Mask)
 		case c.Run != nil:
-			if omitted++; c.Status.Started() {
+			omitted++
+			if c.Status.Started() {
 				started++
 			}
 		}
@@ -108,7 +111,7 @@ func caveats(cells []cell) []string {
 		all = append(all, "Code that is left out began to run in the conversation, so later code may need what it did.")
 	}
 	if masked {
-		all = append(all, "Put back the secrets that are marked [REDACTED] before running it.")
+		all = append(all, "Put back the secrets that are marked "+redact.Mask+" before running it.")
 	}
 	if figures {
 		all = append(all, "Figures open in a window if there is a screen, and are otherwise not shown.")
