@@ -53,7 +53,7 @@ func (m *Masker) Text(s string) string {
 		if plain := m.Text(text.Strip(s)); m.Count > before {
 			return plain
 		}
-		return s
+		// A sequence can also hold one, as a hyperlink holds its URL.
 	}
 	s = m.KnownOnly(s)
 	for _, sh := range shapes() {

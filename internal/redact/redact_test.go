@@ -14,6 +14,8 @@ func TestText(t *testing.T) {
 		`"a\nAKIA` + strings.Repeat("A2", 8) + `"`: `"a\n#"`,
 		"\x1b[1;31mAIza" + body + "\x1b[0m":        "#",
 		"\x1b[1msk-\x1b[0m" + body:                 "#",
+		"\x1b]8;;https://a:b@c\alink\x1b]8;;\a":    "\x1b]8;;https://a:#@c\alink\x1b]8;;\a",
+		"\x1b]0;my-own-value\a":                    "\x1b]0;#\a",
 		"authorization: bearer " + body:            "authorization: bearer #",
 		"postgres://u:%40dm1n@db":                  "postgres://u:#@db",
 		"k: |\n  -----BEGIN PRIVATE" + " KEY-----\n  Proc-Type: 4\n  " + body + "\n  -----END ": "k: |\n  -----BEGIN PRIVATE" + " KEY-----#-----END ",
