@@ -210,6 +210,7 @@ func (d *Draft) replay(p piece) {
 	switch {
 	case p.Entry != nil:
 		d.entry = *p.Entry
+		sanitize(&d.entry)
 	case p.Output != nil:
 		d.outputs.Add(*p.Output)
 	case p.Rest > 0:

@@ -54,9 +54,7 @@ func encode(v any) []byte {
 
 // sanitize drops what JSON cannot carry from an entry that came from outside.
 func sanitize(e *conversation.Entry) {
-	if !encodable(e.Time) {
-		e.Time = time.Time{}
-	}
+	e.Time = writable(e.Time)
 	if r := e.Reply; r != nil && r.Echo != nil && !json.Valid(r.Echo.Fields) {
 		r.Echo = nil
 	}
@@ -76,9 +74,13 @@ func sanitizeOutput(o *conversation.Output) {
 	}
 }
 
-func encodable(t time.Time) bool {
-	_, err := t.MarshalJSON()
-	return err == nil
+// writable returns t, or the zero time if JSON cannot carry it. Go reads some
+// times that it will not write, such as those with an offset of 24 hours.
+func writable(t time.Time) time.Time {
+	if _, err := t.AppendText(make([]byte, 0, len(time.RFC3339Nano))); err != nil {
+		return time.Time{}
+	}
+	return t
 }
 
 // A tree is a conversation as built up from records.
@@ -191,7 +193,7 @@ func (p *parsed) readHeader(line []byte) (bool, error) {
 	if v.Version < 1 || json.Unmarshal(line, &h) != nil || !plainName(h.ID) {
 		return false, nil
 	}
-	p.ID, p.Created, p.Directory, p.Origin = h.ID, h.Created, h.Directory, h.Origin
+	p.ID, p.Created, p.Directory, p.Origin = h.ID, writable(h.Created), h.Directory, h.Origin
 	return true, nil
 }
 
@@ -201,6 +203,7 @@ func readLine(line []byte) (record, bool) {
 	if line[0] != '{' || json.Unmarshal(line, &r) != nil {
 		return record{}, false
 	}
+	r.Time = writable(r.Time)
 	return r, true
 }
 

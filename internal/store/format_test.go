@@ -16,7 +16,10 @@ import (
 )
 
 // The files in testdata/v1 are a promise: never change them.
-const version1 = "plot-the-sales-20260302-093000-k3f7x2abqe.jsonl"
+const (
+	version1   = "plot-the-sales-20260302-093000-k3f7x2abqe.jsonl"
+	everyField = "every-field-20260401-120000-m5q2w7zzab.jsonl"
+)
 
 func TestVersion1AlwaysOpens(t *testing.T) {
 	f := newFixture(t)
@@ -53,6 +56,82 @@ func TestVersion1AlwaysOpens(t *testing.T) {
 		t.Error(diff)
 	}
 	f.wantWarnings()
+}
+
+func TestEveryFieldOfVersion1IsReadAndWritten(t *testing.T) {
+	f := newFixture(t)
+	j := f.open(filepath.Join("testdata/v1", everyField))
+	f.wantWarnings()
+	at := func(second int) time.Time { return time.Date(2026, 4, 1, 12, 0, second, 0, time.UTC) }
+	want := c.Conversation{
+		ID: "m5q2w7zzab", Title: "Renamed", Created: at(0), Directory: "/home/ada", Origin: &c.Origin{Source: "chatgpt", ID: "7"}, Head: "k",
+		Entries: []c.Entry{
+			{ID: "a", Time: at(1), Settings: &c.Settings{System: "Be brief.", Model: "m", Kernels: map[string]string{"r": "ir"}}},
+			{ID: "b", Parent: "a", Time: at(2), Prompt: &c.Prompt{
+				Text: "Every field", Sent: "<page> Every field", Sources: []c.Source{{Title: "Page", URL: "https://example.com/?a&b"}},
+				Attachments: []c.Media{{Type: "image/png", Name: "a.png", Data: []byte("pixels")}, {Type: "text/plain", Name: "a.txt", Text: "ends", File: "a.txt"}},
+			}},
+			{ID: "c", Parent: "b", Time: at(3), Reply: &c.Reply{
+				Text: "Here", Reasoning: "Easy.", Model: "m", Usage: &c.Usage{InputTokens: 10, OutputTokens: 2, Cost: 0.5},
+				CutShort: c.CutError, Echo: &c.Echo{Server: "h", Fields: json.RawMessage(`{"a":1}`)},
+			}},
+			{ID: "d", Parent: "c", Time: at(4), Run: &c.Run{
+				CallID: "x1", Language: "r", Code: "plot()", Kernel: "ir", Proposed: "plt()", Author: c.AuthorModel, Directory: "/tmp",
+				Duration: 1500 * time.Millisecond, Status: c.StatusTimedOut, Reason: "Why.", ExitCode: 130, Restarted: true, Interactive: true,
+				Outputs: []c.Output{
+					{Kind: c.OutputStream, Name: c.Stderr, Text: "ends", File: "b.txt"},
+					{Kind: c.OutputDisplay, Media: []c.Media{{Type: "text/html", Text: "<b>"}}, Metadata: json.RawMessage(`{"b":2}`)},
+					{Kind: c.OutputError, Name: "E", Text: "boom", Traceback: []string{"E: boom"}},
+				},
+				Log: &c.Log{File: "d.log", Size: 9000}, Echo: &c.Echo{Server: "h", Fields: json.RawMessage(`{"c":3}`)},
+			}},
+			{ID: "e", Parent: "d", Time: at(5), Run: &c.Run{Language: c.Shell, Code: "rm x", Author: c.AuthorModel, Status: c.StatusDeclined}},
+			{ID: "f", Parent: "e", Time: at(6), Run: &c.Run{Language: c.JavaScript, Code: "1", Author: c.AuthorModel, Status: c.StatusNotRun}},
+			{ID: "g", Parent: "f", Time: at(7), Run: &c.Run{Language: c.Python, Code: "2", Author: c.AuthorUser, Status: c.StatusOK}},
+			{ID: "h", Parent: "f", Time: at(10), Summary: &c.Summary{Text: "Plotted.", Through: "c", Shortened: "d"}},
+			{ID: "i", Parent: "h", Time: at(11), Note: &c.Note{Text: "Replayed.", Lost: []string{"r"}, Restored: []string{"python"}, Skipped: 1}},
+			{ID: "j", Parent: "i", Time: at(13), Reply: &c.Reply{Text: "Half", Reasoning: "Hm.", CutShort: c.CutInterrupted}},
+			{ID: "k", Parent: "j", Time: at(14), Run: &c.Run{
+				Language: c.Shell, Code: "seq 2", Author: c.AuthorModel, Status: c.StatusInterrupted,
+				Outputs: []c.Output{stdout("1\n2\n")}, Log: &c.Log{File: "k.log", Size: 4},
+			}},
+		},
+	}
+	if diff := cmp.Diff(want, j.Conversation); diff != "" {
+		t.Error(diff)
+	}
+
+	// Earlier releases must be able to read what this one writes.
+	data, err := os.ReadFile(j.Path())
+	f.must(err)
+	written := [][]byte{j.header(), encode(change{Time: at(8), Head: new("")}), encode(change{Time: at(12), Title: new("Renamed")})}
+	for _, e := range want.Entries[:len(want.Entries)-2] { // the last two are in the draft
+		written = append(written, encode(e))
+	}
+	for _, line := range written {
+		if !bytes.Contains(data, line) {
+			t.Errorf("version 1 has no such line: %s", line)
+		}
+	}
+}
+
+// Go reads an offset of 24 hours, and then refuses to write it.
+func TestATimeThatCannotBeWrittenIsDropped(t *testing.T) {
+	const (
+		odd   = `"2026-01-01T00:00:00+24:00"`
+		entry = `{"id":"a","time":` + odd + `,"prompt":{"text":"one"}}` + "\n"
+		draft = `{"entry":{"id":"b","parent":"a","time":` + odd + `,"run":{"code":"two"}}}` + "\n"
+	)
+	for _, header := range []string{`{"cantrip":1,"id":"abc","created":` + odd + "}\n", ""} {
+		f := newFixture(t)
+		path := filepath.Join(t.TempDir(), "abc.jsonl")
+		f.must(os.WriteFile(path, []byte(header+entry), 0o600))
+		f.must(os.WriteFile(path+DraftSuffix, []byte(draft), 0o600))
+		j := f.open(path)
+		f.wantBranch(j, "one", "two")
+		_, err := json.Marshal(j.Snapshot())
+		f.must(err)
+	}
 }
 
 func TestWhatIsNotUnderstoodIsKept(t *testing.T) {

@@ -58,7 +58,7 @@ func (j *Journal) begin() {
 	if len(j.lines) > 0 {
 		return
 	}
-	if j.Created.IsZero() || !encodable(j.Created) {
+	if writable(j.Created).IsZero() {
 		j.Created = now()
 	}
 	j.lines = [][]byte{j.header()}
