@@ -204,6 +204,41 @@ func TestGrownChatKeepsItsIDs(t *testing.T) {
 	}
 }
 
+// An import is known again by these IDs, which are digests of the entries' JSON.
+// If they change, everything that a user has imported comes in a second time.
+func TestIDsNeverChange(t *testing.T) {
+	var got []string
+	for _, file := range []string{
+		`[{"role":"system","content":"Be brief."},{"role":"user","content":"go"},
+		{"role":"assistant","type":"code","format":"python","content":"plot()"},
+		{"role":"computer","type":"console","content":"done"},
+		{"role":"computer","type":"image","format":"base64","content":"` + png + `"}]`,
+		`{"nbformat":4,"cells":[{"cell_type":"code","source":"1/0","outputs":[{"output_type":"error","ename":"E","evalue":"boom","traceback":["E"]}]}]}`,
+		`{"id":"7","mapping":{"a":{"message":{"author":{"role":"user"},"content":{"parts":["go"]}}}}}`,
+	} {
+		// The last ID of a chain depends on all before it.
+		c := mustLoad(t, file)
+		got = append(got, c.Origin.Source+" "+c.Origin.ID+" "+c.Head)
+	}
+	want := []string{
+		"open-interpreter 10ca1449b5dcfbcf 1d3947b77e732ace",
+		"jupyter a8392cc7c4f7a262 f46e1a094bf58214",
+		"chatgpt 7 a090a256cb93456a",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestATimeThatCannotBeWrittenCostsNoMessage(t *testing.T) {
+	c := mustLoad(t, `{"chat_messages":[
+		{"sender":"human","text":"one","created_at":"2026-01-01T00:00:00+24:00"},
+		{"sender":"assistant","text":"two","created_at":"2026-01-01T00:00:01+24:00"}]}`)
+	if len(c.Entries) != 2 || c.Entries[0].ID == c.Entries[1].ID {
+		t.Errorf("entries = %+v, want two with an ID each", c.Entries)
+	}
+}
+
 func TestCreated(t *testing.T) {
 	modified := time.Date(2025, 1, 2, 3, 4, 5, 0, time.UTC)
 	for name, want := range map[string]time.Time{

@@ -40,6 +40,9 @@ func (s *stamp) UnmarshalJSON(raw []byte) error {
 	} else if n > 0 && n < 1e14 {
 		s.Time = time.UnixMilli(int64(n))
 	}
+	if _, err := s.MarshalJSON(); err != nil {
+		s.Time = time.Time{} // an offset of 24 hours, which Go reads and will not write
+	}
 	return nil
 }
 
