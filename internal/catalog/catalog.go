@@ -44,8 +44,9 @@ type Options struct {
 
 // A Catalog answers questions about a store as a whole. It is safe for concurrent use.
 type Catalog struct {
-	store   *store.Store
-	options Options
+	store     *store.Store
+	options   Options
+	longBuild time.Duration
 
 	mu sync.Mutex
 	// memory stands in for the index on disk when that may not or cannot be written.
@@ -68,7 +69,7 @@ func New(s *store.Store, o Options) *Catalog {
 	if o.Progress == nil {
 		o.Progress = func(string, int64, int64) {}
 	}
-	return &Catalog{store: s, options: o, glimpsed: map[string]*record{}}
+	return &Catalog{store: s, options: o, longBuild: longBuild, glimpsed: map[string]*record{}}
 }
 
 // Close releases the index.

@@ -53,6 +53,7 @@ func (w *world) private() *Catalog {
 
 func (w *world) over(s *store.Store) *Catalog {
 	c := New(s, Options{Cache: w.cache, Warn: func(s string) { w.said = append(w.said, s) }})
+	c.longBuild = time.Hour // however busy the machine is
 	w.Cleanup(func() { w.must(c.Close()) })
 	return c
 }
@@ -225,7 +226,7 @@ func TestSuggest(t *testing.T) {
 	w.heard()
 
 	w.list(w.open())
-	w.heard("stray.jsonl", "Built")
+	w.heard("stray.jsonl")
 	w.must(os.Remove(gone))
 	w.equal([]string{"cafe two"}, suggest("caf", 5))
 	w.write("bbb", "cafe renamed", 2, "")

@@ -38,7 +38,7 @@ func TestSearchFinds(t *testing.T) {
 			}
 		}
 	}
-	w.heard("Built")
+	w.heard()
 	if _, err := c.Search(t.Context(), strings.Repeat("a ", maxQuery), 1); err == nil {
 		t.Error("a query past the limit was taken")
 	}
@@ -95,5 +95,5 @@ func TestUnfinishedTurnIsFound(t *testing.T) {
 		draft.Write(word, "")
 		w.equal([]string{"question"}, w.search(c, word))
 	}
-	w.heard("Built")
+	w.heard()
 }

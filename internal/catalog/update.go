@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -19,6 +20,8 @@ const (
 	// turnLength is about how long a rebuild keeps others waiting, and the most
 	// work that a kill can cost it.
 	turnLength = 500 * time.Millisecond
+	// longBuild is how long building an index must take for the wait to need explaining.
+	longBuild = 2 * time.Second
 	// Files are read together up to these bounds.
 	chunkFiles = 64
 	chunkBytes = 8 << 20
@@ -247,18 +250,40 @@ func (c *Catalog) report(p *pass) {
 	if p.expected || p.sealed || c.memory != nil || len(p.pending) > 0 {
 		return
 	}
+	if notice := c.notice(p); notice != "" {
+		c.options.Warn(notice)
+	}
+}
+
+// notice says what a finished pass did to the index, or is empty if that is not news.
+func (c *Catalog) notice(p *pass) string {
+	if !p.built {
+		return p.changes()
+	}
+	n := len(c.listing.entries())
+	if !errors.Is(p.cause, errDamaged) && (n == 0 || time.Since(p.began) < c.longBuild) {
+		return ""
+	}
+	count := text.Count(n, "conversation")
+	if p.cause != nil {
+		return fmt.Sprintf("Rebuilt the index of %s, because %v.", count, p.cause)
+	}
+	return fmt.Sprintf("Built an index of %s, as there was none.", count)
+}
+
+// changes says what was done to the folder by hand, or is empty.
+func (p *pass) changes() string {
 	var changes []string
-	for how, n := range []int{p.added, p.edited, p.removed} {
+	add := func(n int, how string) {
 		if n > 0 {
-			changes = append(changes, text.Count(n, "conversation")+[]string{" added", " changed", " removed"}[how])
+			changes = append(changes, text.Count(n, "conversation")+" "+how)
 		}
 	}
-	switch {
-	case p.built && p.cause != nil:
-		c.options.Warn(fmt.Sprintf("Rebuilt the index of %s, because %v.", text.Count(len(c.listing.entries()), "conversation"), p.cause))
-	case p.built && len(c.listing.entries()) > 0:
-		c.options.Warn(fmt.Sprintf("Built an index of %s, as there was none.", text.Count(len(c.listing.entries()), "conversation")))
-	case len(changes) > 0:
-		c.options.Warn("Updated the index: " + strings.Join(changes, ", ") + " outside cantrip.")
+	add(p.added, "added")
+	add(p.edited, "changed")
+	add(p.removed, "removed")
+	if len(changes) == 0 {
+		return ""
 	}
+	return "Updated the index: " + strings.Join(changes, ", ") + " outside cantrip."
 }

@@ -41,7 +41,7 @@ func TestOnlyChangesByHandAreTold(t *testing.T) {
 	edited, removed := w.write("a", "before", 1, ""), w.write("b", "removed", 2, "")
 	c := w.open()
 	w.search(c, "own")
-	w.heard("Built an index of 3 conversations")
+	w.heard()
 
 	own.Append(reply("appended"))
 	w.must(own.Close())
@@ -88,7 +88,7 @@ func TestBrokenIndexIsRebuilt(t *testing.T) {
 		harm   func(*world, string)
 		notice string
 	}{
-		"missing":    {func(w *world, _ string) { w.must(os.RemoveAll(w.cache)) }, "there was none"},
+		"missing":    {func(w *world, _ string) { w.must(os.RemoveAll(w.cache)) }, "Built an index of 1 conversation, as there was none."},
 		"garbage":    {rewrite(func([]byte) []byte { return bytes.Repeat([]byte("junk"), 999) }), "damaged"},
 		"cut":        {rewrite(func(b []byte) []byte { return b[:len(b)/2] }), "damaged"},
 		"one letter": {rewrite(func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("Title"), []byte("Tixle")) }), "damaged"},
@@ -100,11 +100,22 @@ func TestBrokenIndexIsRebuilt(t *testing.T) {
 			w := newWorld(t)
 			w.save("Title", reply("word"))
 			w.search(w.open(), "word")
-			tc.harm(w, w.open().place().file())
-			for range 2 {
-				w.equal([]string{"Title"}, w.search(w.open(), "word"))
+			for _, long := range []bool{false, true} {
+				tc.harm(w, w.open().place().file())
+				for range 2 {
+					c := w.open()
+					if long {
+						c.longBuild = 0
+					}
+					w.equal([]string{"Title"}, w.search(c, "word"))
+				}
+				// A build is news only if it mended damage or kept the user waiting.
+				if long || tc.notice == "damaged" {
+					w.heard(tc.notice)
+				} else {
+					w.heard()
+				}
 			}
-			w.heard("Built", tc.notice)
 		})
 	}
 }
@@ -122,7 +133,7 @@ func TestFaultyFilesAreNamedOnce(t *testing.T) {
 	faults := []string{"line 3 is damaged", "5-notes.txt", "format 99", "3-stray.jsonl", "4-link.jsonl"}
 
 	w.equal(2, len(w.list(w.open())))
-	w.heard(append(faults, "Built")...)
+	w.heard(faults...)
 	w.equal(2, len(w.search(w.open(), "whole")))
 	w.heard()
 	n, err := w.open().Repair(t.Context())
@@ -188,7 +199,7 @@ func TestHistoryOffWritesNothing(t *testing.T) {
 		t.Error("the cache folder was made")
 	}
 	w.search(w.open(), "word")
-	w.heard("Built")
+	w.heard()
 	before := w.cached()
 	w.save("two", reply("word"))
 
@@ -239,11 +250,8 @@ func TestSharedIndex(t *testing.T) {
 	w := newWorld(t)
 	var wg sync.WaitGroup
 	for i := range 4 {
-		c := New(w.store, Options{Cache: w.cache, Warn: func(s string) {
-			if !strings.HasPrefix(s, "Built") {
-				t.Error(s)
-			}
-		}})
+		c := New(w.store, Options{Cache: w.cache, Warn: func(s string) { t.Error(s) }})
+		c.longBuild = time.Hour
 		wg.Go(func() {
 			for k := range 5 {
 				word := fmt.Sprintf("word%d%d", i, k)
