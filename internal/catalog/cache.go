@@ -133,7 +133,8 @@ func (c *Catalog) turn(ctx context.Context, afresh bool, use func(*index) error)
 	p := c.place()
 	if c.memory != nil || c.store.Private() || p == "" {
 		if afresh {
-			_, p = c.dropMemory(), ""
+			_ = c.dropMemory()
+			p = "" // so that it does not start as a copy
 		}
 		if err := c.moveToMemory(p); err != nil {
 			return err
@@ -167,9 +168,10 @@ func (c *Catalog) moveToMemory(from place) (err error) {
 
 func (c *Catalog) dropMemory() error {
 	x := c.memory
-	if c.memory = nil; x == nil {
+	if x == nil {
 		return nil
 	}
+	c.memory = nil
 	return x.close()
 }
 

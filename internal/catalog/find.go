@@ -23,6 +23,9 @@ func (c *Catalog) Find(ctx context.Context, name string) (Item, error) {
 		return Item{}, err
 	}
 	want := fold(name)
+	if want == "" {
+		return Item{}, notFound(name)
+	}
 	fileName := strings.TrimPrefix(name, c.path(""))
 	inID := func(e entry) bool { return strings.Contains(fold(e.listedID), want) }
 	for _, fits := range []func(entry) bool{
@@ -36,14 +39,17 @@ func (c *Catalog) Find(ctx context.Context, name string) (Item, error) {
 		inID,
 	} {
 		switch found := filter(all, fits); {
-		case want == "":
 		case len(found) == 1:
 			return c.item(found[0]), nil
 		case len(found) > 1:
 			return Item{}, ambiguous(name, found)
 		}
 	}
-	return Item{}, fmt.Errorf("%w is called %q; %%conversations lists them", ErrNotFound, name)
+	return Item{}, notFound(name)
+}
+
+func notFound(name string) error {
+	return fmt.Errorf("%w is called %q; %%conversations lists them", ErrNotFound, name)
 }
 
 func ambiguous(name string, found []entry) error {

@@ -176,7 +176,8 @@ func entryText(j *store.Journal, e conversation.Entry) []string {
 	case e.Run != nil:
 		texts = append(texts, e.Run.Code)
 		for _, o := range e.Run.Outputs {
-			if texts = append(texts, o.Plain()); len(o.Traceback) > 0 {
+			texts = append(texts, o.Plain())
+			if len(o.Traceback) > 0 {
 				texts = append(texts, o.Name+": "+o.Text)
 			}
 		}

@@ -60,7 +60,8 @@ func (q query) densest(s string) (at, most int) {
 				at, most = first, n
 			}
 		}
-		if partials = alive; most == len(q.phrases) {
+		partials = alive
+		if most == len(q.phrases) {
 			break
 		}
 	}

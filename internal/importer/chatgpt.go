@@ -161,7 +161,8 @@ func (b *chatGPT) content(m *chatGPTMessage) (string, []conversation.Media) {
 		} else {
 			_ = part.Text.UnmarshalJSON(raw)
 		}
-		if keep(part.Text); part.Type.text == "image_asset_pointer" {
+		keep(part.Text)
+		if part.Type.text == "image_asset_pointer" {
 			pictures = append(pictures, b.picture(part.Pointer.text))
 		}
 	}

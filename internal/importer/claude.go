@@ -199,7 +199,8 @@ func (b *claude) addText(said string) {
 		if at == nil {
 			break
 		}
-		if b.write(said[:at[0]]); at[2] >= 0 {
+		b.write(said[:at[0]])
+		if at[2] >= 0 {
 			b.think(said[at[2]:at[3]])
 		} else {
 			about := map[string]string{}
@@ -240,12 +241,14 @@ func (b *claude) addResult(block *claudeBlock) {
 	} else {
 		i := max(slices.IndexFunc(b.waiting, func(call claudeCall) bool { return call.id == block.CallID.text }), 0)
 		r = b.waiting[i].run
-		if b.waiting = slices.Delete(b.waiting, i, i+1); r == nil {
+		b.waiting = slices.Delete(b.waiting, i, i+1)
+		if r == nil {
 			return
 		}
 	}
 	result, _ := parts(block.Content)
-	if addText(r, result); block.IsError.text == "true" {
+	addText(r, result)
+	if block.IsError.text == "true" {
 		r.Status = conversation.StatusError
 	}
 }
@@ -254,7 +257,9 @@ func (b *claude) addResult(block *claudeBlock) {
 func fenced(title, language, content string) string {
 	longest, run := 2, 0
 	for _, c := range []byte(content) {
-		if run++; c != '`' {
+		if c == '`' {
+			run++
+		} else {
 			run = 0
 		}
 		longest = max(longest, run)

@@ -222,7 +222,8 @@ func (r *reader) element(e element) error {
 	}
 	k, _ := kindOf(e.raw)
 	if k == kindMessage && !r.list {
-		if r.chat = newChat(); len(r.strangers) > 0 {
+		r.chat = newChat()
+		if len(r.strangers) > 0 {
 			return r.strangers[0].err
 		}
 		return r.chat.read(e, r.limit)

@@ -127,7 +127,8 @@ func outputsOf(saved []cellOutput) []conversation.Output {
 		case conversation.OutputError:
 			o.Name, o.Text, o.Traceback = s.Exception, s.Message.text, s.Traceback
 		case conversation.OutputResult, conversation.OutputDisplay:
-			if o.Media = s.Data.media(); !s.Metadata.isString && strings.HasPrefix(s.Metadata.text, `{"`) {
+			o.Media = s.Data.media()
+			if !s.Metadata.isString && strings.HasPrefix(s.Metadata.text, `{"`) {
 				o.Metadata = json.RawMessage(s.Metadata.text)
 			}
 		default:
@@ -222,7 +223,8 @@ func (b *cells) addCode(c *cell) {
 	}
 	status := conversation.StatusOK
 	if i := slices.IndexFunc(outputs, func(o conversation.Output) bool { return o.Kind == conversation.OutputError }); i >= 0 {
-		switch status = conversation.StatusError; {
+		status = conversation.StatusError
+		switch {
 		case outputs[i].Name == "KeyboardInterrupt":
 			status = conversation.StatusInterrupted
 		case outputs[i].Name == "ExitStatus" && about.ExitCode != 0 && language != conversation.Python:

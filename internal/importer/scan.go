@@ -298,7 +298,8 @@ func (n *nesting) advance(b []byte, limit int) int {
 				return i + 1
 			}
 		}
-		if n.newLine = c == '\n'; c > ' ' {
+		n.newLine = c == '\n'
+		if c > ' ' {
 			n.last = c
 		}
 	}

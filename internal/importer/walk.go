@@ -74,7 +74,7 @@ type file struct {
 func hidden(name string) bool { return strings.HasPrefix(name, ".") || name == "__MACOSX" }
 
 // unwanted reports whether a folder holds only copies, or a journal's own files.
-func unwanted(dir string) bool { return hidden(dir) || strings.HasSuffix(dir, ".files") }
+func unwanted(dir string) bool { return hidden(dir) || strings.HasSuffix(dir, store.FilesSuffix) }
 
 func newFile(shown string, folder *Folder, info fs.FileInfo, open func() (io.ReadCloser, error)) file {
 	f := file{shown: shown, folder: folder, info: info, open: open}

@@ -81,7 +81,8 @@ func (m *Masker) replace(s, prefix string, find func(s string, at int) (from, to
 			break
 		}
 		from, to := find(s, at+i)
-		if at = max(at+i+len(prefix), to); from < to {
+		at = max(at+i+len(prefix), to)
+		if from < to {
 			b.WriteString(s[copied:from])
 			b.WriteString(Mask)
 			copied = to

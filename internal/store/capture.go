@@ -121,7 +121,8 @@ func (c *Capture) addToTail(o conversation.Output) {
 		c.tail = append(c.tail, &segment{Output: conversation.Output{Kind: o.Kind, Name: o.Name}})
 	}
 	s := c.tail[i]
-	if s.write(o.Text); len(s.buf) > 4*keptTail {
+	s.write(o.Text)
+	if len(s.buf) > 4*keptTail {
 		kept := text.Tail(string(s.buf[len(s.buf)-keptTail-4:]), keptTail)
 		c.dropped += int64(len(s.buf) - len(kept))
 		s.buf = append(s.buf[:0], kept...)
@@ -132,7 +133,8 @@ func (c *Capture) addToTail(o conversation.Output) {
 func (c *Capture) short() bool {
 	n := 0
 	for _, s := range c.head {
-		if n += len(s.buf); s.Kind != conversation.OutputStream {
+		n += len(s.buf)
+		if s.Kind != conversation.OutputStream {
 			n += len(s.Plain())
 		}
 	}

@@ -101,14 +101,14 @@ func (j *Journal) erase(ids map[string]bool) (erased []conversation.Entry) {
 // eraseLikeTheFile erases in memory what another writer has erased, so that a
 // fork does not save it again. It reports whether the file is still there.
 func (j *Journal) eraseLikeTheFile() bool {
-	now, err := j.store.Read(j.path)
+	saved, err := j.store.Read(j.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		// Erasing may have renamed it.
 		names, _ := fs.Glob(os.DirFS(filepath.Dir(j.path)), "*-"+j.ID+JournalSuffix)
 		if len(names) == 0 {
 			return false
 		}
-		now, err = j.store.Read(filepath.Join(filepath.Dir(j.path), names[0]))
+		saved, err = j.store.Read(filepath.Join(filepath.Dir(j.path), names[0]))
 	}
 	if err != nil {
 		return true
@@ -117,7 +117,7 @@ func (j *Journal) eraseLikeTheFile() bool {
 	for _, e := range j.Entries {
 		said[e.ID] = e.IsMessage()
 	}
-	for _, e := range now.Entries {
+	for _, e := range saved.Entries {
 		if said[e.ID] && !e.IsMessage() {
 			ids[e.ID] = true
 		}
@@ -131,11 +131,12 @@ func (j *Journal) eraseLikeTheFile() bool {
 // TurnAndRetries returns the IDs in the turn that starts at an entry, and in the
 // turns that say the same in the same place on other branches.
 func (j *Journal) TurnAndRetries(first string) map[string]bool {
-	// place is the last message before an entry.
+	// place is the last message before an entry, and after the last up to and including it.
 	place, after := map[string]string{}, map[string]string{}
 	var opening string
 	for _, e := range j.Entries {
-		if place[e.ID], after[e.ID] = after[e.Parent], after[e.Parent]; e.IsMessage() {
+		place[e.ID], after[e.ID] = after[e.Parent], after[e.Parent]
+		if e.IsMessage() {
 			after[e.ID] = e.ID
 		}
 		if e.ID == first {

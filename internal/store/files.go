@@ -17,7 +17,7 @@ import (
 	"github.com/cantrip/cantrip/sdk/conversation"
 )
 
-// Text longer than this moves to a file, and leaves this much of its ends in the journal.
+// maxInline is the length past which text moves to a file, leaving this much of its ends in the journal.
 const maxInline = 32 << 10
 
 // mapContent returns a copy of e in which each output and each piece of media
@@ -81,7 +81,9 @@ func (j *Journal) shelveMedia(m *conversation.Media) {
 		if m.File = j.shelve([]byte(m.Text), extension(m.Type)); m.File == "" {
 			return
 		}
-		if m.Text = text.Ends(m.Text, maxInline); m.Type != "text/plain" {
+		if m.Type == "text/plain" {
+			m.Text = text.Ends(m.Text, maxInline)
+		} else {
 			m.Text = "" // half of a page or a picture is of no use
 		}
 	}

@@ -37,8 +37,8 @@ type change struct {
 	Title *string   `json:"title,omitempty"`
 }
 
-// ErrNotJournal is the error for a file in which no line is a journal's.
-var ErrNotJournal = errors.New("it is not a cantrip journal")
+// errNotJournal is the error for a file in which no line is a journal's.
+var errNotJournal = errors.New("it is not a cantrip journal")
 
 // encode returns v as one line, without its newline.
 func encode(v any) []byte {
@@ -173,7 +173,7 @@ func parse(data []byte, name string) (*parsed, error) {
 	}
 	if !headed {
 		if p.Title == "" || len(p.Entries) == 0 {
-			return nil, ErrNotJournal
+			return nil, errNotJournal
 		}
 		p.ID, p.Created, p.untidy = idFromName(name), p.Entries[0].Time, true
 		p.lines = append([][]byte{p.header()}, p.lines...)

@@ -13,6 +13,13 @@ func (j *Journal) MoveHead(id string) {
 	j.save()
 }
 
+// change records a head move or a rename in memory.
+func (j *Journal) change(c change) {
+	c.Time = now()
+	j.apply(c)
+	j.lines = append(j.lines, encode(c))
+}
+
 // Ahead returns the turn that was last taken back from the head, if there is one.
 func (j *Journal) Ahead() []conversation.Entry {
 	newest := map[string]int{}

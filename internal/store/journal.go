@@ -53,6 +53,30 @@ func (s *Store) Create(directory string) *Journal {
 	return j
 }
 
+// Adopt starts a conversation with the entries, title, dates and origin of one
+// from elsewhere, and saves it.
+func (s *Store) Adopt(c *conversation.Conversation) *Journal {
+	j := s.adopt(c)
+	j.save()
+	return j
+}
+
+func (s *Store) adopt(c *conversation.Conversation) *Journal {
+	j := s.Create(c.Directory)
+	j.Origin, j.Created = c.Origin, c.Created
+	j.begin()
+	for _, e := range c.Entries {
+		j.put(e)
+	}
+	if c.Head != j.Head {
+		j.change(change{Head: &c.Head})
+	}
+	if c.Title != "" && c.Title != j.Title {
+		j.change(change{Title: &c.Title})
+	}
+	return j
+}
+
 // begin dates a new conversation, unless it has a date, and gives it its header.
 func (j *Journal) begin() {
 	if len(j.lines) > 0 {
@@ -133,7 +157,7 @@ func readJournal(path string) ([]byte, fs.FileInfo, error) {
 	case err != nil:
 		return nil, nil, err
 	case !info.Mode().IsRegular():
-		return nil, nil, ErrNotJournal
+		return nil, nil, errNotJournal
 	case info.Size() > maxJournal:
 		return nil, nil, fmt.Errorf("it is over the limit of %s for a journal", text.Size(maxJournal))
 	}

@@ -13,9 +13,15 @@ import (
 	"github.com/cantrip/cantrip/sdk/conversation"
 )
 
+// Why a Journal cannot be its file's writer.
+const (
+	reasonBusy    = "another cantrip has this conversation open"
+	reasonChanged = "this conversation has changed on disk since it was opened"
+)
+
 var (
-	errBusy    = errors.New("another cantrip has this conversation open; leave it there first")
-	errChanged = errors.New("this conversation has changed on disk since it was opened; resume it again first")
+	errBusy    = errors.New(reasonBusy + "; leave it there first")
+	errChanged = errors.New(reasonChanged + "; resume it again first")
 )
 
 // claim makes this the journal's one writer. If it cannot be, the conversation
@@ -25,14 +31,21 @@ func (j *Journal) claim() {
 	if j.store.private || j.file != nil || j.seen == nil {
 		return
 	}
-	if err := j.lock(); errors.Is(err, errBusy) || errors.Is(err, errChanged) {
-		reason, _, _ := strings.Cut(err.Error(), ";")
-		kept := j.eraseLikeTheFile()
-		if j.becomeFork(); kept {
-			j.store.warn(fmt.Sprintf("Going on in a fork, %s, because %s. Both are kept.", j.ID, reason))
-		} else {
-			j.store.warn(fmt.Sprintf("This conversation was deleted or moved while it was open here, so all of it is saved again as %s. %%delete %[1]s erases that.", j.ID))
-		}
+	var reason string
+	switch err := j.lock(); {
+	case errors.Is(err, errBusy):
+		reason = reasonBusy
+	case errors.Is(err, errChanged):
+		reason = reasonChanged
+	default:
+		return
+	}
+	kept := j.eraseLikeTheFile()
+	j.becomeFork()
+	if kept {
+		j.store.warn(fmt.Sprintf("Going on in a fork, %s, because %s. Both are kept.", j.ID, reason))
+	} else {
+		j.store.warn(fmt.Sprintf("This conversation was deleted or moved while it was open here, so all of it is saved again as %s. %%delete %[1]s erases that.", j.ID))
 	}
 }
 

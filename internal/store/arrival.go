@@ -18,37 +18,6 @@ import (
 	"github.com/cantrip/cantrip/sdk/conversation"
 )
 
-// Adopt starts a conversation with the entries, title, dates and origin of one
-// from elsewhere, and saves it.
-func (s *Store) Adopt(c *conversation.Conversation) *Journal {
-	j := s.adopt(c)
-	j.save()
-	return j
-}
-
-func (s *Store) adopt(c *conversation.Conversation) *Journal {
-	j := s.Create(c.Directory)
-	j.Origin, j.Created = c.Origin, c.Created
-	j.begin()
-	for _, e := range c.Entries {
-		j.put(e)
-	}
-	if c.Head != j.Head {
-		j.change(change{Head: &c.Head})
-	}
-	if c.Title != "" && c.Title != j.Title {
-		j.change(change{Title: &c.Title})
-	}
-	return j
-}
-
-// change records a head move or a rename in memory.
-func (j *Journal) change(c change) {
-	c.Time = now()
-	j.apply(c)
-	j.lines = append(j.lines, encode(c))
-}
-
 // maxArriving bounds each file that comes with a journal from elsewhere.
 const maxArriving = 256 << 20
 
@@ -70,7 +39,7 @@ type Arrival struct {
 // in folder, which may be nil.
 func ReadArrival(data []byte, name string, folder fs.FS) (*Arrival, error) {
 	p, err := parse(data, name)
-	if errors.Is(err, ErrNotJournal) {
+	if errors.Is(err, errNotJournal) {
 		return nil, errors.New("no line of the journal can be read; each must be one JSON object, with times in RFC 3339")
 	} else if err != nil {
 		return nil, err
@@ -93,7 +62,8 @@ func ReadArrival(data []byte, name string, folder fs.FS) (*Arrival, error) {
 		a.Faults = append(a.Faults, strings.TrimPrefix(damage, name+": "))
 	}
 	missing := fileNames(a.Entries)
-	if maps.DeleteFunc(missing, func(name string, _ bool) bool { return a.files[name] }); len(missing) > 0 {
+	maps.DeleteFunc(missing, func(name string, _ bool) bool { return a.files[name] })
+	if len(missing) > 0 {
 		a.Faults = append(a.Faults, fmt.Sprintf("%s of images or long output not found in %s beside it.", text.Count(len(missing), "file"), a.ID+FilesSuffix))
 	}
 	return a, nil
