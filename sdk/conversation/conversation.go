@@ -1,9 +1,10 @@
 // Package conversation is cantrip's data model: what was asked, what was
 // answered, and what code ran. It needs only the standard library.
 //
-// The JSON form of these types is the form used in journals and in the plugin
-// protocol. Later releases may add fields and kinds, so skip what you do not
-// know.
+// The JSON form of these types is the form used in journals, in --json events
+// and in the plugin protocol. No name in it will change. Later releases may add
+// fields, kinds of entry, and values of [Author], [Cut], [OutputKind] and
+// [Status], so write struct literals with keys, and allow for what you do not know.
 package conversation
 
 import (
@@ -13,7 +14,8 @@ import (
 
 // A Conversation is a tree of entries with one live branch.
 type Conversation struct {
-	ID      string    `json:"id"`
+	ID string `json:"id"`
+	// Title is the conversation's first words, unless it was given another.
 	Title   string    `json:"title"`
 	Created time.Time `json:"created,omitzero"`
 	// Directory is the working directory in which the conversation began.
@@ -29,16 +31,18 @@ type Conversation struct {
 
 // An Origin says where a conversation came from.
 type Origin struct {
-	// Source is SourceFork or the name of an import format, such as "chatgpt".
+	// Source is [SourceFork] or the name of an import format, such as "chatgpt".
 	Source string `json:"source"`
-	// ID identifies the conversation within its source.
+	// ID identifies the conversation within its source. For a fork, it is the
+	// ID of the conversation that was forked.
 	ID string `json:"id,omitempty"`
 }
 
-// SourceFork is the Origin.Source of a fork.
+// SourceFork is the Source field of a fork's [Origin].
 const SourceFork = "fork"
 
-// Branch returns the live branch, oldest entry first.
+// Branch returns the live branch, oldest entry first. The slice is new, but its
+// entries point to the same content as those in c.
 func (c *Conversation) Branch() []Entry {
 	// Parents precede children, so one backward pass finds the whole chain.
 	branch := make([]Entry, 0, len(c.Entries))
@@ -65,15 +69,15 @@ func (c *Conversation) Updated() time.Time {
 }
 
 // Turns splits a branch into turns. A turn starts at a prompt, or at code that
-// the user ran, and lasts until the next one. Settings and notes that come
-// before the first turn are left out.
+// the user ran, and lasts until the next one. In an imported conversation the
+// first may start with the model speaking. Entries before the first message
+// are left out. The turns are parts of branch, not copies.
 func Turns(branch []Entry) [][]Entry {
 	var turns [][]Entry
 	start := -1
 	for i := range branch {
 		e := &branch[i]
-		// An imported conversation can open with the model speaking.
-		if !e.OpensTurn() && (start >= 0 || !e.IsMessage()) {
+		if opens := e.OpensTurn() || start < 0 && e.IsMessage(); !opens {
 			continue
 		}
 		if start >= 0 {
@@ -82,7 +86,7 @@ func Turns(branch []Entry) [][]Entry {
 		start = i
 	}
 	if start >= 0 {
-		turns = append(turns, branch[start:])
+		turns = append(turns, slices.Clip(branch[start:]))
 	}
 	return turns
 }

@@ -9,10 +9,12 @@ import (
 // An Entry is one step of a conversation. Exactly one of its pointer fields is
 // set, or none if the entry was erased or is of a kind that a later release added.
 type Entry struct {
+	// ID is unique within a conversation. A fork keeps the IDs of the entries that it copies.
 	ID string `json:"id"`
 	// Parent is the ID of the entry before this one, or empty for a root.
-	Parent string    `json:"parent,omitempty"`
-	Time   time.Time `json:"time,omitzero"`
+	Parent string `json:"parent,omitempty"`
+	// Time is when the entry began. It is zero if that is not known, as in some imports.
+	Time time.Time `json:"time,omitzero"`
 
 	Settings *Settings `json:"settings,omitempty"`
 	Prompt   *Prompt   `json:"prompt,omitempty"`
@@ -30,13 +32,14 @@ func (e *Entry) OpensTurn() bool {
 	return e.Prompt != nil || e.Run != nil && e.Run.Author == AuthorUser
 }
 
-// Settings hold from their entry until the next Settings on the branch.
+// Settings hold from their entry until the next Settings on the branch, which
+// replace them whole.
 type Settings struct {
 	// System is the user's own system prompt, without the description of the
 	// machine that cantrip adds to each request.
 	System string `json:"system,omitempty"`
 	Model  string `json:"model,omitempty"`
-	// Kernels names the Jupyter kernel that was chosen for each language.
+	// Kernels maps a language to the name of the Jupyter kernel that was chosen for it.
 	Kernels map[string]string `json:"kernels,omitempty"`
 }
 
@@ -51,8 +54,8 @@ type Prompt struct {
 	Sources []Source `json:"sources,omitempty"`
 }
 
-// A Source is a web page. Strangers chose both fields, so escape them, and
-// check the URL's scheme before making a link of it.
+// A Source is a web page that a prompt quotes. Strangers chose both fields,
+// so escape them, and check the URL's scheme before making a link of it.
 type Source struct {
 	Title string `json:"title"`
 	URL   string `json:"url"`
@@ -65,7 +68,8 @@ type Reply struct {
 	Text      string `json:"text"`
 	Reasoning string `json:"reasoning,omitempty"`
 	Model     string `json:"model,omitempty"`
-	Usage     *Usage `json:"usage,omitempty"`
+	// Usage is nil if the server reported none.
+	Usage *Usage `json:"usage,omitempty"`
 	// CutShort says why the reply is incomplete, and is empty if it is whole.
 	CutShort Cut   `json:"cut_short,omitempty"`
 	Echo     *Echo `json:"echo,omitempty"`
@@ -92,12 +96,13 @@ type Usage struct {
 // An Echo holds opaque fields that a server wants back in later requests, such
 // as signed reasoning. They are sent to no other server.
 type Echo struct {
+	// Server is the host that they came from, with its port if its URL had one.
 	Server string          `json:"server"`
 	Fields json.RawMessage `json:"fields"`
 }
 
-// A Summary stands in, for the model, for the start of the branch. It is void
-// once the entry that it names is off the live branch.
+// A Summary is what the model gets in place of the start of the branch. Only the
+// newest counts, and one is void once its Through is off the live branch.
 type Summary struct {
 	Text string `json:"text"`
 	// Through is the ID of the last entry that it replaces, or empty if it
@@ -114,7 +119,7 @@ type Note struct {
 	Lost []string `json:"lost,omitempty"`
 	// Restored names those whose variables were rebuilt by running the code again.
 	Restored []string `json:"restored,omitempty"`
-	// Skipped counts the runs that had finished, but that the replay behind this note left out.
+	// Skipped, in the note of a replay, counts the finished runs that it left out.
 	Skipped int `json:"skipped,omitempty"`
 }
 
@@ -126,6 +131,7 @@ type Media struct {
 	// Name is an attachment's file name.
 	Name string `json:"name,omitempty"`
 	Text string `json:"text,omitempty"`
+	// Data is base64 in JSON.
 	Data []byte `json:"data,omitempty"`
 	// File names the file beside the journal that holds the content, of which
 	// Text then has at most both ends. Exporters get the content, never a File.

@@ -16,7 +16,7 @@ const (
 
 // A Run is a piece of code and what became of it.
 type Run struct {
-	// CallID is the ID of the model's tool call.
+	// CallID is the ID of the model's tool call, and empty for the user's code.
 	CallID   string `json:"call_id,omitempty"`
 	Language string `json:"language"`
 	Code     string `json:"code"`
@@ -26,14 +26,16 @@ type Run struct {
 	Proposed string `json:"proposed,omitempty"`
 	Author   Author `json:"author"`
 	// Directory is the working directory at the start of the run. It is empty
-	// for code that ran on a Jupyter server. In an imported
-	// notebook it may be relative to where the conversation began.
-	Directory string        `json:"directory,omitempty"`
-	Duration  time.Duration `json:"duration_ns,omitempty"`
-	Status    Status        `json:"status"`
+	// for code that ran on a Jupyter server. In an imported notebook it may be
+	// relative to where the conversation began.
+	Directory string `json:"directory,omitempty"`
+	// Duration is in nanoseconds in JSON, and zero if it is not known.
+	Duration time.Duration `json:"duration_ns,omitempty"`
+	Status   Status        `json:"status"`
 	// Reason explains a status that the code's own output does not.
-	Reason   string `json:"reason,omitempty"`
-	ExitCode int    `json:"exit_code,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// ExitCode can be zero for code that failed, so go by Status.
+	ExitCode int `json:"exit_code,omitempty"`
 	// Restarted reports that the runtime had ended since its last run, so that
 	// the code began without the earlier variables.
 	Restarted bool `json:"restarted,omitempty"`
@@ -59,12 +61,12 @@ type Status string
 
 // The ways for a Run to end.
 const (
-	StatusOK          Status = "ok"
-	StatusError       Status = "error"
-	StatusDeclined    Status = "declined"
-	StatusInterrupted Status = "interrupted"
-	StatusTimedOut    Status = "timed_out"
-	StatusNotRun      Status = "not_run"
+	StatusOK          Status = "ok"          // it ran to its end
+	StatusError       Status = "error"       // it raised an exception, or exited with a failure
+	StatusDeclined    Status = "declined"    // it was not approved
+	StatusInterrupted Status = "interrupted" // by Ctrl-C, or because cantrip was killed
+	StatusTimedOut    Status = "timed_out"   // it was stopped at the time limit
+	StatusNotRun      Status = "not_run"     // it never began, for any other reason
 )
 
 // Started reports whether the code began to run, and so may have had effects.
@@ -74,6 +76,7 @@ func (s Status) Started() bool {
 
 // A Log is the plain text of a long output, in a file beside the journal.
 type Log struct {
+	// File is a name, not a path. Exporters are not given its content.
 	File string `json:"file"`
 	// Size is the number of bytes that the code wrote. The file has a size
 	// limit, so it may hold fewer.
@@ -102,10 +105,10 @@ type OutputKind string
 
 // The kinds of Output.
 const (
-	OutputStream  OutputKind = "stream"
-	OutputResult  OutputKind = "execute_result"
-	OutputDisplay OutputKind = "display_data"
-	OutputError   OutputKind = "error"
+	OutputStream  OutputKind = "stream"         // printed text, in Name and Text
+	OutputResult  OutputKind = "execute_result" // the value of the last expression, in Media
+	OutputDisplay OutputKind = "display_data"   // something shown, such as a plot, in Media
+	OutputError   OutputKind = "error"          // an exception, in Name, Text and Traceback
 )
 
 // The names of streams.
@@ -131,8 +134,8 @@ func (o *Output) Image() (Media, bool) {
 	return o.Find("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
 }
 
-// Plain returns the output as plain text. A stream's text comes back as it is;
-// every other kind ends in a newline.
+// Plain returns the output as text. A stream's text comes back as it is; every
+// other kind ends in a newline. Escape sequences, such as colours, stay in.
 func (o *Output) Plain() string {
 	var text string
 	switch o.Kind {
