@@ -101,8 +101,8 @@ type Echo struct {
 	Fields json.RawMessage `json:"fields"`
 }
 
-// A Summary is what the model gets in place of the start of the branch. Only the
-// newest counts, and one is void once its Through is off the live branch.
+// A Summary is what the model gets in place of the start of the branch. It is
+// void once its Through is off the live branch, and the newest that is not void counts.
 type Summary struct {
 	Text string `json:"text"`
 	// Through is the ID of the last entry that it replaces, or empty if it

@@ -63,10 +63,10 @@ type Status string
 const (
 	StatusOK          Status = "ok"          // it ran to its end
 	StatusError       Status = "error"       // it raised an exception, or exited with a failure
-	StatusDeclined    Status = "declined"    // it was not approved
+	StatusDeclined    Status = "declined"    // whoever was asked said no
 	StatusInterrupted Status = "interrupted" // by Ctrl-C, or because cantrip was killed
 	StatusTimedOut    Status = "timed_out"   // it was stopped at the time limit
-	StatusNotRun      Status = "not_run"     // it never began, for any other reason
+	StatusNotRun      Status = "not_run"     // it never began for another reason, such as nobody to ask
 )
 
 // Started reports whether the code began to run, and so may have had effects.
