@@ -5,12 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
-	source "github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+
+	"github.com/cantrip/cantrip/internal/commonmark"
 )
 
 // contained returns a model's Markdown, changed so that it cannot reach beyond
@@ -22,7 +21,7 @@ func contained(markdown string) string {
 	}
 	// Only an open fence swallows the paragraph added here.
 	src := []byte(markdown + "\n\nend")
-	doc := parserWithoutHTML().Parse(source.NewReader(src))
+	doc := commonmark.WithoutHTML(extension.NewTableParser()).Parse(src)
 
 	var b strings.Builder
 	done := 0
@@ -33,8 +32,8 @@ func contained(markdown string) string {
 	}
 	b.WriteString(markdown[done:])
 
-	if open, ok := doc.LastChild().(*ast.FencedCodeBlock); ok {
-		opening := lineBefore(src, bytes.LastIndexByte(src[:open.Lines().At(0).Start], '\n'))
+	if open, ok := doc.LastChild().(*ast.CodeBlock); ok {
+		opening := lineBefore(src, bytes.LastIndexByte(src[:open.Value.Segments()[0].Start], '\n'))
 		b.WriteByte('\n')
 		b.Write(opening[:len(opening)-len(bytes.TrimLeft(opening, string(opening[0])))])
 	}
@@ -46,38 +45,21 @@ func contained(markdown string) string {
 }
 
 func hasHTML(src []byte) (found bool) {
-	doc := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(source.NewReader(src))
+	doc := parser.New(parser.WithExtensions(extension.NewTableParser())).Parse(src)
 	_ = ast.Walk(doc, func(n ast.Node, _ bool) (ast.WalkStatus, error) {
 		raw, inline := n.(*ast.RawHTML)
-		found = found || n.Kind() == ast.KindHTMLBlock || inline && string(raw.Segments.Value(src)) != "<br>"
+		found = found || n.Kind() == ast.KindHTMLBlock || inline && raw.Value.Str(src) != "<br>"
 		return ast.WalkContinue, nil
 	})
 	return found
-}
-
-// parserWithoutHTML reads Markdown as any parser will once its HTML is escaped.
-func parserWithoutHTML() parser.Parser {
-	// goldmark makes one of each of these, so they can be found by comparing.
-	isHTML := func(v util.PrioritizedValue) bool {
-		return v.Value == parser.NewHTMLBlockParser() || v.Value == parser.NewRawHTMLParser()
-	}
-	return parser.NewParser(
-		parser.WithBlockParsers(slices.DeleteFunc(parser.DefaultBlockParsers(), isHTML)...),
-		parser.WithInlineParsers(slices.DeleteFunc(parser.DefaultInlineParsers(), isHTML)...),
-		parser.WithParagraphTransformers(append(parser.DefaultParagraphTransformers(),
-			util.Prioritized(extension.NewTableParagraphTransformer(), 200))...),
-	)
 }
 
 // tagStarts returns, in order, the offset of each < outside code that could open HTML.
 func tagStarts(doc ast.Node, src []byte) []int {
 	var offsets []int
 	_ = ast.Walk(doc, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
-		switch n := n.(type) {
-		case *ast.CodeSpan:
-			return ast.WalkSkipChildren, nil
-		case *ast.Text:
-			for i := n.Segment.Start; entering && i < n.Segment.Stop; i++ {
+		if t, ok := n.(*ast.Text); ok && entering {
+			for i := t.Value.Index().Start; i < t.Value.Index().Stop; i++ {
 				if src[i] == '<' && opensTag(src, i) {
 					offsets = append(offsets, i)
 				}

@@ -12,8 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark"
-
 	"github.com/cantrip/cantrip/internal/text"
 	"github.com/cantrip/cantrip/sdk/conversation"
 	"github.com/cantrip/cantrip/sdk/plugin"
@@ -35,7 +33,7 @@ func (Exporter) Info() plugin.Info {
 
 // Export implements plugin.Exporter.
 func (Exporter) Export(ctx context.Context, c *conversation.Conversation, _ plugin.Options, out plugin.Output) error {
-	p := &page{Writer: bufio.NewWriter(out), markdown: newMarkdown()}
+	p := &page{Writer: bufio.NewWriter(out), markdown: newConverter()}
 	p.head(c)
 	for i := range c.Entries {
 		if err := ctx.Err(); err != nil {
@@ -55,7 +53,7 @@ func (Exporter) Export(ctx context.Context, c *conversation.Conversation, _ plug
 // A page is being written. A failed write comes back from Flush.
 type page struct {
 	*bufio.Writer
-	markdown goldmark.Markdown
+	markdown converter
 	speaker  string // of the last entry
 	system   string // the last system prompt shown
 }
@@ -202,7 +200,7 @@ func (p *page) prose(markdown string) error {
 	}
 	printf(p, "<section class=\"prose\" dir=\"auto\">\n")
 	defer printf(p, "</section>\n")
-	return p.markdown.Convert([]byte(text.Strip(markdown)), p.Writer)
+	return p.markdown.convert(p.Writer, text.Strip(markdown))
 }
 
 func (p *page) note(note string) {

@@ -2,68 +2,61 @@ package html
 
 import (
 	"cmp"
+	"io"
+	"strings"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/renderer"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/renderer"
+	markup "github.com/yuin/goldmark/v2/renderer/html"
+	source "github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
+
+	"github.com/cantrip/cantrip/internal/commonmark"
 )
 
-// newMarkdown returns GitHub's dialect without raw HTML. With no parser for
-// it, a tag in a reply is ordinary text, where goldmark would drop it.
-func newMarkdown() goldmark.Markdown {
-	blocks := parser.WithBlockParsers(
-		util.Prioritized(parser.NewSetextHeadingParser(), 1),
-		util.Prioritized(parser.NewThematicBreakParser(), 2),
-		util.Prioritized(parser.NewListParser(), 3),
-		util.Prioritized(parser.NewListItemParser(), 4),
-		util.Prioritized(parser.NewCodeBlockParser(), 5),
-		util.Prioritized(parser.NewATXHeadingParser(), 6),
-		util.Prioritized(parser.NewFencedCodeBlockParser(), 7),
-		util.Prioritized(parser.NewBlockquoteParser(), 8),
-		util.Prioritized(parser.NewParagraphParser(), 1000),
-	)
-	inlines := parser.WithInlineParsers(
-		util.Prioritized(parser.NewCodeSpanParser(), 100),
-		util.Prioritized(parser.NewLinkParser(), 200),
-		util.Prioritized(parser.NewAutoLinkParser(), 300),
-		util.Prioritized(parser.NewEmphasisParser(), 400),
-	)
-	references := parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...)
-	return goldmark.New(
-		goldmark.WithParser(parser.NewParser(blocks, inlines, references)),
-		goldmark.WithExtensions(extension.GFM),
-		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(overrides{}, 1))),
-	)
+// A converter turns GitHub's dialect of Markdown into HTML. A tag in it stays text.
+type converter struct {
+	parser   parser.Parser
+	renderer markup.Renderer
+}
+
+func newConverter() converter {
+	return converter{
+		commonmark.WithoutHTML(extension.NewGFMParser()),
+		markup.New(markup.WithExtensions(extension.NewGFMHTMLRenderer(), overrides{})),
+	}
+}
+
+func (c converter) convert(w io.Writer, markdown string) error {
+	src := []byte(markdown)
+	return c.renderer.Render(w, src, c.parser.Parse(src))
 }
 
 // overrides renders the nodes that hold code or a URL.
 type overrides struct{}
 
-func (overrides) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
-	r.Register(ast.KindCodeBlock, renderCode)
-	r.Register(ast.KindFencedCodeBlock, renderCode)
-	r.Register(ast.KindLink, renderLink)
-	r.Register(ast.KindAutoLink, renderAutoLink)
-	r.Register(ast.KindImage, renderImage)
+func (overrides) RendererOptions(*markup.Config) []markup.Option {
+	return []markup.Option{markup.WithNodeRenderers(map[ast.NodeKind]markup.NodeRenderer{
+		ast.KindCodeBlock: markup.NodeRendererFunc(renderCode),
+		ast.KindLink:      markup.NodeRendererFunc(renderLink),
+		ast.KindAutoLink:  markup.NodeRendererFunc(renderAutoLink),
+		ast.KindImage:     markup.NodeRendererFunc(renderImage),
+	})}
 }
 
-func renderCode(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
-	if entering {
-		var language []byte
-		if fenced, ok := node.(*ast.FencedCodeBlock); ok {
-			language = fenced.Language(source)
-		}
-		writeCode(w, string(language), string(node.Lines().Value(source)))
+func renderCode(w io.Writer, src []byte, node ast.Node, entering bool, _ renderer.Context) (ast.WalkStatus, error) {
+	if block := node.(*ast.CodeBlock); entering {
+		language, _ := block.Language(src)
+		writeCode(w, language, block.Value.Str(src))
 	}
 	return ast.WalkContinue, nil
 }
 
 // renderLink leaves only the words of a link to a file or a script.
-func renderLink(w util.BufWriter, _ []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
-	switch url := string(util.URLEscape(node.(*ast.Link).Destination, true)); {
+func renderLink(w io.Writer, src []byte, node ast.Node, entering bool, _ renderer.Context) (ast.WalkStatus, error) {
+	switch url := address(node.(*ast.Link).Destination, src); {
 	case !isLink(url):
 	case entering:
 		printf(w, `<a href="%s">`, url)
@@ -73,13 +66,9 @@ func renderLink(w util.BufWriter, _ []byte, node ast.Node, entering bool) (ast.W
 	return ast.WalkContinue, nil
 }
 
-func renderAutoLink(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+func renderAutoLink(w io.Writer, src []byte, node ast.Node, entering bool, _ renderer.Context) (ast.WalkStatus, error) {
 	link := node.(*ast.AutoLink)
-	url, label := string(util.URLEscape(link.URL(source), false)), string(link.Label(source))
-	if link.AutoLinkType == ast.AutoLinkEmail && !isLink(url) {
-		url = "mailto:" + url
-	}
-	switch {
+	switch url, label := address(link.Destination, src), link.Label.Value(src); {
 	case !entering:
 	case isLink(url):
 		printf(w, `<a href="%s">%s</a>`, url, label)
@@ -91,11 +80,11 @@ func renderAutoLink(w util.BufWriter, source []byte, node ast.Node, entering boo
 
 // renderImage names a picture that is elsewhere instead of loading it, since
 // the request would tell its server who is reading, and whatever the URL holds.
-func renderImage(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+func renderImage(w io.Writer, src []byte, node ast.Node, entering bool, _ renderer.Context) (ast.WalkStatus, error) {
 	if !entering {
 		return ast.WalkContinue, nil
 	}
-	url, alt := string(util.URLEscape(node.(*ast.Image).Destination, true)), plainText(node, source)
+	url, alt := address(node.(*ast.Image).Destination, src), plainText(node, src)
 	switch {
 	case isEmbeddedImage(url):
 		printf(w, `<img alt="%s" src="%s">`, alt, url)
@@ -107,13 +96,19 @@ func renderImage(w util.BufWriter, source []byte, node ast.Node, entering bool) 
 	return ast.WalkSkipChildren, nil
 }
 
-func plainText(node ast.Node, source []byte) string {
-	var words []byte
+func address(destination source.SingleLineValue, src []byte) string {
+	return string(util.URLEscape([]byte(destination.Value(src))))
+}
+
+func plainText(node ast.Node, src []byte) string {
+	var words strings.Builder
 	_ = ast.Walk(node, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
 		if t, ok := n.(*ast.Text); ok && entering {
-			words = append(words, t.Value(source)...)
+			words.WriteString(t.Value.Value(src))
+		} else if span, ok := n.(*ast.CodeSpan); ok && entering {
+			words.WriteString(span.Value.Value(src))
 		}
 		return ast.WalkContinue, nil
 	})
-	return string(words)
+	return words.String()
 }

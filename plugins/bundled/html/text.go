@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/util"
 
 	"github.com/cantrip/cantrip/internal/highlight"
 	"github.com/cantrip/cantrip/internal/text"
