@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cantrip/cantrip/internal/model"
+	"github.com/cantrip/cantrip/internal/wording"
 )
 
 // A model that cannot call tools asks for code to run by writing it in a fence.
@@ -64,7 +65,7 @@ func withFences(messages []model.Message) []model.Message {
 	for i := range messages {
 		m := &messages[i]
 		for _, call := range m.Calls {
-			var args toolArguments
+			var args wording.Arguments
 			_ = json.Unmarshal([]byte(call.Arguments), &args) // newCall wrote them
 			fence := "```"
 			for strings.Contains(args.Code, fence) {

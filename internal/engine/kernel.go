@@ -13,6 +13,7 @@ import (
 	"github.com/cantrip/cantrip/internal/jupyter"
 	"github.com/cantrip/cantrip/internal/runtimes"
 	"github.com/cantrip/cantrip/internal/text"
+	"github.com/cantrip/cantrip/internal/wording"
 	"github.com/cantrip/cantrip/sdk/conversation"
 )
 
@@ -197,12 +198,10 @@ func (e *Engine) runDirectory() string {
 	return e.Directory()
 }
 
-// languages lists, in words, those that code can be written in.
-func (e *Engine) languages() string {
-	var names []string
-	if e.server == nil {
-		names = []string{conversation.Python, conversation.Shell, conversation.JavaScript}
-	} else {
+// languages returns those that code can be written in.
+func (e *Engine) languages() []string {
+	names := wording.Languages()
+	if e.server != nil {
 		names = []string{conversation.Python}
 	}
 	for _, language := range slices.Sorted(maps.Keys(e.kernels)) {
@@ -210,8 +209,7 @@ func (e *Engine) languages() string {
 			names = append(names, language)
 		}
 	}
-	last := len(names) - 1
-	return strings.TrimPrefix(strings.Join(names[:last], ", ")+" or "+names[last], " or ")
+	return names
 }
 
 // place says where code runs.
@@ -219,7 +217,7 @@ func (e *Engine) place() string {
 	if e.server != nil {
 		return "a remote Jupyter server"
 	}
-	return "the user's machine"
+	return wording.ThisMachine
 }
 
 // kernelPrompt tells the model what is different in kernels.

@@ -7,8 +7,7 @@ import (
 	"strings"
 
 	"github.com/cantrip/cantrip/internal/model"
-	"github.com/cantrip/cantrip/internal/store"
-	"github.com/cantrip/cantrip/internal/text"
+	"github.com/cantrip/cantrip/internal/wording"
 	"github.com/cantrip/cantrip/sdk/conversation"
 )
 
@@ -36,9 +35,9 @@ func (e *Engine) request(p peer, v view) model.Request {
 // outputLimit keeps one output to about a quarter of the window.
 func (e *Engine) outputLimit(p peer) int {
 	if window := e.window(p); window > 0 {
-		return max(min(window*3/4, store.LongOutput), shortOutput)
+		return max(min(window*3/4, wording.MaxOutput), shortOutput)
 	}
-	return store.LongOutput
+	return wording.MaxOutput
 }
 
 // messages turns a view into what the model sees. A run is both a call and
@@ -72,17 +71,16 @@ func (e *Engine) messages(p peer, v view) []model.Message {
 		case entry.Reply != nil:
 			add(model.Message{Role: model.Assistant, Text: entry.Reply.Text, Reasoning: entry.Reply.Reasoning, Echo: entry.Reply.Echo})
 		case entry.Note != nil:
-			notes = append(notes, model.Message{Role: model.User, Text: "[Note from cantrip: " + entry.Note.Text + "]"})
+			notes = append(notes, model.Message{Role: model.User, Text: wording.Note(entry.Note)})
 		case entry.Run != nil && entry.Run.Author == conversation.AuthorUser:
-			run := entry.Run
-			add(model.Message{Role: model.User, Text: fmt.Sprintf("I ran this %s code myself:\n%s\nIts result:\n%s", run.Language, run.Code, e.result(run, limit))})
+			add(model.Message{Role: model.User, Text: wording.UsersRun(entry.Run, e.output(entry.Run, limit))})
 		case entry.Run != nil:
 			if caller < 0 {
 				add(model.Message{Role: model.Assistant})
 			}
 			call := callOf(entry)
 			messages[caller].Calls = append(messages[caller].Calls, call)
-			messages = append(messages, model.Message{Role: model.ToolResult, CallID: call.ID, Text: e.result(entry.Run, limit)})
+			messages = append(messages, model.Message{Role: model.ToolResult, CallID: call.ID, Text: wording.Result(entry.Run, e.output(entry.Run, limit))})
 		}
 	}
 	return append(messages, notes...)
@@ -96,7 +94,7 @@ func (e *Engine) promptMessage(entry conversation.Entry) model.Message {
 	entry, _ = e.journal.Whole(entry) // a file that is gone is left out
 	for _, a := range entry.Prompt.Attachments {
 		if a.Textual() {
-			m.Text += fmt.Sprintf("\n\nAttached file %q:\n%s", a.Name, a.Text)
+			m.Text += wording.Attachment(a)
 		} else if strings.HasPrefix(a.Type, "image/") {
 			m.Images = append(m.Images, a)
 		}
@@ -111,61 +109,19 @@ func callOf(entry conversation.Entry) model.Call {
 	return call
 }
 
-// result tells the model what became of a run.
-func (e *Engine) result(run *conversation.Run, limit int) string {
-	var parts []string
-	if run.Proposed != "" {
-		parts = append(parts, "[The user changed the code to:]\n"+run.Code+"\n[End of the changed code.]")
-	}
-	if output := e.output(run, limit); output != "" {
-		parts = append(parts, output)
-	}
-	var status string
-	switch run.Status {
-	case conversation.StatusDeclined:
-		status = "The user declined to run this code."
-	case conversation.StatusNotRun:
-		status = "The code was not run."
-	case conversation.StatusInterrupted:
-		status = "The code was interrupted before it finished."
-	case conversation.StatusTimedOut:
-		status = "The code timed out and was stopped. Start long-running work in the background."
-	case conversation.StatusError:
-		if status = "The code failed."; run.ExitCode != 0 {
-			status = fmt.Sprintf("The code failed with exit code %d.", run.ExitCode)
-		}
-	default:
-		if len(parts) == 0 {
-			status = "The code ran and printed nothing."
-		}
-	}
-	if status = strings.TrimSpace(status + " " + run.Reason); status != "" {
-		parts = append(parts, "["+status+"]")
-	}
-	return strings.Join(parts, "\n")
-}
-
-// output returns a run's output as plain text, or both ends of it if it is long.
+// output returns what the model sees of a run's output, and where a long one is kept.
 func (e *Engine) output(run *conversation.Run, limit int) string {
-	var all strings.Builder
-	for i := range run.Outputs {
-		o := &run.Outputs[i]
-		all.WriteString(o.Plain())
-		if _, ok := o.Image(); ok {
-			all.WriteString("[The user was shown this image.]\n")
-		}
+	output := wording.Output(run, limit)
+	if run.Log == nil {
+		return output
 	}
-	output := strings.TrimRight(text.Strip(text.Ends(all.String(), limit)), "\n")
-	if run.Log != nil {
-		output += fmt.Sprintf("\n[The whole output is %d bytes long.", run.Log.Size)
-		if path := e.logPath(run.Log.File); path != "" {
-			what := "It"
-			if info, err := os.Stat(e.FilePath(run.Log.File)); err == nil && info.Size() < run.Log.Size {
-				what = fmt.Sprintf("Only the first %d bytes were kept. That part", info.Size())
-			}
-			output += " " + what + " is in the file " + path
+	output += fmt.Sprintf("\n[The whole output is %d bytes long.", run.Log.Size)
+	if path := e.logPath(run.Log.File); path != "" {
+		what := "It"
+		if info, err := os.Stat(e.FilePath(run.Log.File)); err == nil && info.Size() < run.Log.Size {
+			what = fmt.Sprintf("Only the first %d bytes were kept. That part", info.Size())
 		}
-		output += "]"
+		output += " " + what + " is in the file " + path
 	}
-	return output
+	return output + "]"
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cantrip/cantrip/internal/runtimes"
 	"github.com/cantrip/cantrip/internal/store"
+	"github.com/cantrip/cantrip/internal/wording"
 	"github.com/cantrip/cantrip/sdk/conversation"
 )
 
@@ -18,7 +19,7 @@ import (
 func (e *Engine) Run(ctx context.Context, language, code string) (conversation.Run, error) {
 	canonical, ok := e.runtimes.Language(language)
 	if !ok {
-		return conversation.Run{}, fmt.Errorf("cannot run %q code; use %s, or add a language with %%kernel", language, e.languages())
+		return conversation.Run{}, fmt.Errorf("cannot run %q code; use %s, or add a language with %%kernel", language, wording.OneOf(e.languages()))
 	}
 	if e.Mask(code) != code {
 		return conversation.Run{}, errors.New("the code holds one of your API keys, which would be saved with it; name its variable in pass_env, and read it from the environment")

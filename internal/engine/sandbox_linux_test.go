@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/cantrip/cantrip/internal/config"
+	"github.com/cantrip/cantrip/internal/wording"
 )
 
 func TestSandboxReadsLongOutput(t *testing.T) {
@@ -22,12 +23,12 @@ func TestSandboxReadsLongOutput(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return e.result(&run, shortOutput)
+		return wording.Result(&run, e.output(&run, shortOutput))
 	}
 	// read counts lines at the path that the model is told, which it returns.
 	read := func(e *Engine) string {
 		t.Helper()
-		told := e.result(e.Turns()[0][0].Run, shortOutput)
+		told := e.output(e.Turns()[0][0].Run, shortOutput)
 		path := regexp.MustCompile(`It is in the file (.*)\]`).FindStringSubmatch(told)[1]
 		if got := shell(e, "(: >"+path+") 2>/dev/null; grep -c . "+path); got != "200000" {
 			t.Errorf("%s: %s", path, got)

@@ -8,52 +8,34 @@ import (
 	"time"
 
 	"github.com/cantrip/cantrip/internal/model"
+	"github.com/cantrip/cantrip/internal/wording"
 	"github.com/cantrip/cantrip/sdk/conversation"
 )
 
-const (
-	toolName       = "execute"
-	toolParameters = `{"type":"object","properties":{` +
-		`"language":{"type":"string","description":%s},` +
-		`"code":{"type":"string","description":"The code to run"}},` +
-		`"required":["language","code"]}`
-)
-
-type toolArguments struct {
-	Language string `json:"language"`
-	Code     string `json:"code"`
-}
-
 func (e *Engine) executeTool() model.Tool {
-	languages, _ := json.Marshal(e.languages()) // strings always marshal
-	return model.Tool{
-		Name:        toolName,
-		Description: "Run code on " + e.place() + " and return its output. Each language keeps its state between calls.",
-		Parameters:  fmt.Appendf(nil, toolParameters, languages),
-	}
+	return model.Tool{Name: wording.Tool, Description: wording.Description(e.place()), Parameters: wording.Parameters(e.languages())}
 }
 
 func newCall(id, language, code string) model.Call {
-	arguments, _ := json.Marshal(toolArguments{Language: language, Code: code}) // strings always marshal
-	return model.Call{ID: id, Name: toolName, Arguments: string(arguments)}
+	return model.Call{ID: id, Name: wording.Tool, Arguments: wording.Arguments{Language: language, Code: code}.JSON()}
 }
 
 // parseCall returns a call as a run that has not started. If it cannot run, Reason says why.
 func (e *Engine) parseCall(call model.Call) conversation.Run {
 	run := conversation.Run{CallID: call.ID, Author: conversation.AuthorModel, Status: conversation.StatusNotRun, Echo: call.Echo}
-	var args toolArguments
+	var args wording.Arguments
 	err := json.Unmarshal([]byte(call.Arguments), &args)
 	language, known := e.runtimes.Language(args.Language)
 	run.Language, run.Code = args.Language, args.Code
 	switch {
-	case call.Name != toolName:
+	case call.Name != wording.Tool:
 		run.Language, run.Code = "text", call.Arguments
-		run.Reason = fmt.Sprintf("There is no tool called %q; the only one is %s.", call.Name, toolName)
+		run.Reason = fmt.Sprintf("There is no tool called %q; the only one is %s.", call.Name, wording.Tool)
 	case err != nil || strings.TrimSpace(args.Code) == "":
 		run.Language, run.Code = "text", call.Arguments
 		run.Reason = `The arguments must be a JSON object with the strings "language" and "code".`
 	case !known:
-		run.Reason = fmt.Sprintf("There is no runtime for %q; use %s.", args.Language, e.languages())
+		run.Reason = fmt.Sprintf("There is no runtime for %q; use %s.", args.Language, wording.OneOf(e.languages()))
 	default:
 		run.Language = language
 	}
@@ -71,9 +53,9 @@ func (e *Engine) systemPrompt(fenced bool) string {
 	if system == "darwin" {
 		system = "macOS"
 	}
-	how := "To run code, call the " + toolName + " tool."
+	how := "To run code, call the " + wording.Tool + " tool."
 	if fenced {
-		how = fmt.Sprintf(fencedInstructions, e.languages())
+		how = fmt.Sprintf(fencedInstructions, wording.OneOf(e.languages()))
 	}
 	prompt := fmt.Sprintf(`You are cantrip, an assistant in the user's terminal. You can run code on %s; they see it, and its output, and may decline it. %s
 - When a task needs facts from the machine, run code rather than guess. Work in small steps, and read each result before the next.

@@ -8,21 +8,13 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
+	"github.com/cantrip/cantrip/internal/wording"
 	"github.com/cantrip/cantrip/sdk/conversation"
 	"github.com/cantrip/cantrip/sdk/plugin"
 )
-
-// tools is what cantrip offers a model, so that one trained on this works there.
-const tools = `[{"type":"function","function":{"name":"execute",
-	"description":"Run code on the user's machine and return its output. Each language keeps its state between calls.",
-	"parameters":{"type":"object","properties":{
-		"language":{"type":"string","description":"python, shell or javascript"},
-		"code":{"type":"string","description":"The code to run"}},
-	"required":["language","code"]}}}]`
 
 // OpenAI's limits on the pictures in one example.
 const (
@@ -55,10 +47,27 @@ func (Exporter) Export(ctx context.Context, c *conversation.Conversation, _ plug
 	if end == 0 {
 		return nil // no line, so that a whole store's files can still be joined
 	}
-	return encoder(out).Encode(struct {
-		Messages []*message      `json:"messages"`
-		Tools    json.RawMessage `json:"tools"`
-	}{x.messages[:end], json.RawMessage(tools)})
+	// The tool is the one that cantrip offers, so that a model trained on this works there.
+	execute := tool{Type: "function"}
+	execute.Function.Name = wording.Tool
+	execute.Function.Description = wording.Description(wording.ThisMachine)
+	execute.Function.Parameters = wording.Parameters(wording.Languages())
+
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(struct {
+		Messages []*message `json:"messages"`
+		Tools    []tool     `json:"tools"`
+	}{x.messages[:end], []tool{execute}})
+}
+
+type tool struct {
+	Type     string `json:"type"`
+	Function struct {
+		Name        string          `json:"name"`
+		Description string          `json:"description"`
+		Parameters  json.RawMessage `json:"parameters"`
+	} `json:"function"`
 }
 
 type message struct {
@@ -108,7 +117,7 @@ func (x *example) addEntry(e *conversation.Entry) {
 			x.waiting = append(x.waiting, &message{Role: "system", Content: x.system})
 		}
 	case e.Note != nil:
-		x.waiting = append(x.waiting, &message{Role: "user", Content: "[Note from cantrip: " + e.Note.Text + "]"})
+		x.waiting = append(x.waiting, &message{Role: "user", Content: wording.Note(e.Note)})
 	case e.Prompt != nil:
 		x.addPrompt(e.Prompt)
 	case e.Reply != nil:
@@ -122,7 +131,7 @@ func (x *example) addEntry(e *conversation.Entry) {
 		x.add(m)
 		x.caller = m
 	case e.Run != nil && e.Run.Author == conversation.AuthorUser:
-		x.add(&message{Role: "user", Content: fmt.Sprintf("I ran this %s code myself:\n%s\nIts result:\n%s", e.Run.Language, e.Run.Code, result(e.Run))})
+		x.add(&message{Role: "user", Content: wording.UsersRun(e.Run, wording.Output(e.Run, wording.MaxOutput))})
 	case e.Run != nil:
 		x.addCall(e.Run)
 	}
@@ -135,7 +144,7 @@ func (x *example) addPrompt(p *conversation.Prompt) {
 		picture := slices.Contains([]string{"image/png", "image/jpeg", "image/webp"}, a.Type)
 		switch {
 		case a.Textual():
-			words += fmt.Sprintf("\n\nAttached file %q:\n%s", a.Name, a.Text)
+			words += wording.Attachment(a)
 		case picture && len(a.Data) > 0 && len(a.Data) <= maxImageSize && x.images < maxImages:
 			x.images++
 			url := "data:" + a.Type + ";base64," + base64.StdEncoding.EncodeToString(a.Data)
@@ -163,24 +172,12 @@ func (x *example) addCall(r *conversation.Run) {
 	if !r.Status.Started() || r.Proposed != "" { // the user did not want this code
 		x.caller.Weight = new(0)
 	}
-	var arguments strings.Builder
-	_ = encoder(&arguments).Encode(struct { // strings always encode
-		Language string `json:"language"`
-		Code     string `json:"code"`
-	}{r.Language, cmp.Or(r.Proposed, r.Code)})
 	// Recorded IDs can be missing or repeated.
 	x.calls++
 	c := call{ID: fmt.Sprint("call_", x.calls), Type: "function"}
-	c.Function.Name, c.Function.Arguments = "execute", strings.TrimSpace(arguments.String())
+	c.Function.Name, c.Function.Arguments = wording.Tool, wording.Arguments{Language: r.Language, Code: cmp.Or(r.Proposed, r.Code)}.JSON()
 	x.caller.ToolCalls = append(x.caller.ToolCalls, c)
-	x.messages = append(x.messages, &message{Role: "tool", ToolCallID: c.ID, Content: result(r)})
-}
-
-// encoder leaves < and & as they are, or a model would learn to escape them in code.
-func encoder(w io.Writer) *json.Encoder {
-	e := json.NewEncoder(w)
-	e.SetEscapeHTML(false)
-	return e
+	x.messages = append(x.messages, &message{Role: "tool", ToolCallID: c.ID, Content: wording.Result(r, wording.Output(r, wording.MaxOutput))})
 }
 
 func blank(s string) bool { return strings.TrimSpace(s) == "" }

@@ -1,0 +1,65 @@
+package wording
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/cantrip/cantrip/internal/text"
+	"github.com/cantrip/cantrip/sdk/conversation"
+)
+
+// MaxOutput is the most bytes of a run's output that a model is shown.
+const MaxOutput = 8 << 10
+
+// Output returns a run's output as plain text, or both ends of it if it is over limit.
+func Output(run *conversation.Run, limit int) string {
+	var all strings.Builder
+	for i := range run.Outputs {
+		o := &run.Outputs[i]
+		all.WriteString(o.Plain())
+		if _, ok := o.Image(); ok {
+			all.WriteString("[The user was shown this image.]\n")
+		}
+	}
+	return strings.TrimRight(text.Strip(text.Ends(all.String(), limit)), "\n")
+}
+
+// Result says what became of a run that had this output.
+func Result(run *conversation.Run, output string) string {
+	var parts []string
+	if run.Proposed != "" {
+		parts = append(parts, "[The user changed the code to:]\n"+run.Code+"\n[End of the changed code.]")
+	}
+	if strings.TrimSpace(output) != "" {
+		parts = append(parts, output)
+	}
+	if status := strings.TrimSpace(ending(run, parts == nil) + " " + run.Reason); status != "" {
+		parts = append(parts, "["+status+"]")
+	}
+	return strings.Join(parts, "\n")
+}
+
+// UsersRun is Result for the user's own code, which answers no call.
+func UsersRun(run *conversation.Run, output string) string {
+	return fmt.Sprintf("I ran this %s code myself:\n%s\nIts result:\n%s", run.Language, run.Code, Result(run, output))
+}
+
+func ending(run *conversation.Run, silent bool) string {
+	switch {
+	case run.Status == conversation.StatusDeclined:
+		return "The user declined to run this code."
+	case run.Status == conversation.StatusNotRun:
+		return "The code was not run."
+	case run.Status == conversation.StatusInterrupted:
+		return "The code was interrupted before it finished."
+	case run.Status == conversation.StatusTimedOut:
+		return "The code timed out and was stopped. Start long-running work in the background."
+	case run.Status == conversation.StatusError && run.ExitCode != 0:
+		return fmt.Sprintf("The code failed with exit code %d.", run.ExitCode)
+	case run.Status == conversation.StatusError:
+		return "The code failed."
+	case silent:
+		return "The code ran and printed nothing."
+	}
+	return ""
+}
