@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/cantrip/cantrip/sdk/conversation"
 )
 
@@ -42,9 +44,47 @@ func (e *Engine) Portable(event Event) (Portable, bool) {
 // Detach returns a copy of an entry of the current conversation, with the
 // content of its files in place.
 func (e *Engine) Detach(entry conversation.Entry) conversation.Entry {
-	entry, _ = e.journal.Whole(entry) // which copies a prompt or a run; a file that is gone is left out
-	if entry.Reply != nil {
-		entry.Reply = new(*entry.Reply)
+	entry, _ = e.journal.Whole(entry) // a file that is gone is left out
+	return CloneMessage(entry)
+}
+
+// CloneMessage returns a copy of a prompt, a reply or a run that shares no memory with it.
+func CloneMessage(entry conversation.Entry) conversation.Entry {
+	entry.Prompt, entry.Reply, entry.Run = clone(entry.Prompt), clone(entry.Reply), clone(entry.Run)
+	if p := entry.Prompt; p != nil {
+		p.Attachments, p.Sources = cloneMedia(p.Attachments), slices.Clone(p.Sources)
+	}
+	if r := entry.Reply; r != nil {
+		r.Usage, r.Echo = clone(r.Usage), cloneEcho(r.Echo)
+	}
+	if r := entry.Run; r != nil {
+		r.Outputs, r.Log, r.Echo = slices.Clone(r.Outputs), clone(r.Log), cloneEcho(r.Echo)
+		for i := range r.Outputs {
+			o := &r.Outputs[i]
+			o.Traceback, o.Media, o.Metadata = slices.Clone(o.Traceback), cloneMedia(o.Media), slices.Clone(o.Metadata)
+		}
 	}
 	return entry
+}
+
+func cloneMedia(media []conversation.Media) []conversation.Media {
+	media = slices.Clone(media)
+	for i := range media {
+		media[i].Data = slices.Clone(media[i].Data)
+	}
+	return media
+}
+
+func cloneEcho(echo *conversation.Echo) *conversation.Echo {
+	if echo = clone(echo); echo != nil {
+		echo.Fields = slices.Clone(echo.Fields)
+	}
+	return echo
+}
+
+func clone[T any](p *T) *T {
+	if p == nil {
+		return nil
+	}
+	return new(*p)
 }

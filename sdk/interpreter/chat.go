@@ -9,7 +9,8 @@ import (
 	"github.com/cantrip/cantrip/sdk/conversation"
 )
 
-// An Event is one step of a turn. Its Type says which other field is set.
+// An Event is one step of a turn. Its Type says which other field is set. What
+// it points to is a copy, which the caller may keep or change.
 type Event struct {
 	Type   EventType
 	Text   string
@@ -18,7 +19,8 @@ type Event struct {
 	Entry  *conversation.Entry
 }
 
-// An EventType is a kind of Event. Later releases may add more.
+// An EventType is a kind of Event. Later releases may add more, so skip those
+// that you do not know.
 type EventType string
 
 // The kinds of Event.
@@ -38,7 +40,8 @@ type Turn struct {
 	Text string
 	// Messages holds the prompt, and each reply and run that followed.
 	Messages []conversation.Entry
-	Notices  []string
+	// Notices holds the text of each EventNotice.
+	Notices []string
 }
 
 // Chat sends a prompt, and lets the model run code until it is done. The prompt
@@ -46,60 +49,56 @@ type Turn struct {
 // Turn holds what happened before it.
 func (i *Interpreter) Chat(ctx context.Context, prompt string) (Turn, error) {
 	var turn Turn
+	var failure error
 	before := len(i.engine.Journal().Branch())
-	err := i.chat(ctx, prompt, func(e Event) {
-		if e.Type == EventNotice {
+	for e, err := range i.Stream(ctx, prompt) {
+		switch {
+		case err != nil:
+			failure = err
+		case e.Type == EventNotice:
 			turn.Notices = append(turn.Notices, e.Text)
-		} else if e.Type == EventEntry && e.Entry.Reply != nil {
+		case e.Type == EventEntry && e.Entry.Reply != nil:
 			turn.Text = e.Entry.Reply.Text
 		}
-	})
+	}
 	turn.Messages = i.messagesAfter(before)
-	return turn, err
+	return turn, failure
 }
 
-// Stream is Chat as it happens. An error is the last thing yielded. The turn
-// waits while the loop's body runs, and leaving the loop stops it.
+// Stream is Chat as it happens. Each loop over the result sends the prompt. An
+// error is the last thing yielded. The turn waits while the loop's body runs, and
+// leaving the loop stops it.
 func (i *Interpreter) Stream(ctx context.Context, prompt string) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
-		// Output arrives on other goroutines, and yield belongs on the caller's.
-		events, handled := make(chan Event), make(chan struct{})
+		if i.closed {
+			yield(Event{}, ErrClosed)
+			return
+		}
 		ctx, cancel := context.WithCancel(ctx)
+		r := &relay{yield: yield, jobs: make(chan func() bool), done: make(chan struct{})}
+		i.relay = r
 		var err error
 		go func() {
-			defer close(events)
-			err = i.chat(ctx, prompt, func(e Event) {
-				events <- e
-				<-handled
-			})
+			defer close(r.jobs)
+			err = i.chat(ctx, prompt)
 		}()
+		// However the caller leaves, a panic included, the turn ends before they go on.
 		defer func() {
 			cancel()
-			close(handled)
-			for range events { // the turn must have ended before the interpreter is used again
-			}
+			r.drain()
+			i.relay = nil
 		}()
-		for e := range events {
-			if !yield(e, nil) {
-				return
-			}
-			handled <- struct{}{}
-		}
-		if err != nil {
+		if r.serve() && err != nil {
 			yield(Event{}, err)
 		}
 	}
 }
 
-func (i *Interpreter) chat(ctx context.Context, prompt string, observe func(Event)) error {
-	if i.closed {
-		return ErrClosed
-	}
+func (i *Interpreter) chat(ctx context.Context, prompt string) error {
 	for _, notice := range i.notices {
-		observe(notice)
+		i.relay.send(Event{Type: EventNotice, Text: notice})
 	}
-	i.observe, i.notices = observe, nil
-	defer func() { i.observe = nil }()
+	i.notices = nil
 	err := i.engine.Chat(ctx, conversation.Prompt{Text: prompt})
 	switch {
 	case errors.Is(err, engine.ErrNeedsApproval):
@@ -110,13 +109,32 @@ func (i *Interpreter) chat(ctx context.Context, prompt string, observe func(Even
 	return err
 }
 
+// report passes on an event of a turn. Between turns it keeps notices, and drops the rest.
 func (i *Interpreter) report(event engine.Event) {
 	const mostWaiting = 20
-	if notice, ok := event.(engine.Notice); ok && i.observe == nil && len(i.notices) < mostWaiting {
-		i.notices = append(i.notices, Event{Type: EventNotice, Text: notice.Text})
-	} else if i.observe == nil {
-		return
-	} else if p, ok := i.engine.Portable(event); ok {
-		i.observe(Event{Type: EventType(p.Type), Text: p.Text, Run: p.Run, Output: p.Output, Entry: p.Entry})
+	if i.relay != nil {
+		if p, ok := i.engine.Portable(event); ok {
+			i.relay.send(Event{Type: EventType(p.Type), Text: p.Text, Run: p.Run, Output: p.Output, Entry: p.Entry})
+		}
+	} else if notice, ok := event.(engine.Notice); ok && len(i.notices) < mostWaiting {
+		i.notices = append(i.notices, notice.Text)
 	}
+}
+
+// An approver puts the engine's questions to Options.Approve.
+type approver struct {
+	interpreter *Interpreter
+	approve     func(context.Context, conversation.Run) (bool, error)
+}
+
+func (a approver) Approve(ctx context.Context, run conversation.Run) (engine.Decision, error) {
+	yes, err := false, context.Canceled // unless the function returns
+	a.interpreter.relay.do(func() bool {
+		yes, err = a.approve(ctx, *engine.CloneMessage(conversation.Entry{Run: &run}).Run)
+		return true
+	})
+	if !yes || err != nil {
+		return engine.Decision{Verdict: engine.No}, err
+	}
+	return engine.Decision{Verdict: engine.Yes}, nil
 }

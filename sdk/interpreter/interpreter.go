@@ -23,16 +23,19 @@ import (
 	"github.com/cantrip/cantrip/sdk/conversation"
 )
 
-// Options configure an Interpreter. All of them may be left out.
+// Options configure an Interpreter. All of them may be left out. Later releases
+// may add more, so give them by name.
 type Options struct {
 	// Model is a model's name. Without BaseURL it may start with a provider, as
 	// in "ollama/qwen3". The default comes from the environment, as for the command.
 	Model string
 	// BaseURL is the address of a server that speaks OpenAI's API.
 	BaseURL string
-	// APIKey replaces the key that the environment has for that server.
+	// APIKey replaces the key that the environment has for that server. If neither
+	// these options nor the environment name a server, it goes to OpenAI.
 	APIKey string
-	// System is added to cantrip's own system prompt.
+	// System is added to cantrip's own system prompt. If set, it also replaces
+	// the one that a resumed conversation was saved with.
 	System string
 	// Messages start the conversation. They are what Interpreter.Messages
 	// returned, or any entries with a Prompt, a Reply or a Run. None of their code runs.
@@ -40,8 +43,9 @@ type Options struct {
 
 	// Approve decides whether a piece of the model's code runs. If it is nil,
 	// none does, and a turn that asks to run some ends with ErrNoApprover. False
-	// ends the turn quietly, and an error ends it with that error. Under
-	// Stream it is called on another goroutine, while the loop waits.
+	// ends the turn quietly, and an error ends it with that error. It is called on
+	// the goroutine that called Chat or loops over Stream. If it panics, the turn
+	// ends with the code not run, and the Interpreter can still be used.
 	Approve func(ctx context.Context, run conversation.Run) (bool, error)
 	// Directory is where code first runs; by default, the working directory.
 	Directory string
@@ -52,7 +56,8 @@ type Options struct {
 	// Sandbox confines code as the command's --sandbox does.
 	Sandbox bool
 
-	// NoHistory saves nothing.
+	// NoHistory saves no conversation. Images and long outputs are then kept in a
+	// temporary folder until Close.
 	NoHistory bool
 	// HistoryPath is the folder for saved conversations; by default, the command's.
 	HistoryPath string
@@ -71,16 +76,17 @@ var (
 
 // An Interpreter holds one conversation at a time, and the runtimes for its code.
 //
-// Interpreters share nothing, so a program may have many. Each is for one
-// goroutine at a time; end a call's context to stop it. While Approve or the
-// body of a loop over Stream runs, only Messages, ID and Path may be called.
+// Make one with [New]. Interpreters share nothing, so a program may have many.
+// Each is for one goroutine at a time; end a call's context to stop it. While
+// Approve or the body of a loop over Stream runs, only Messages, ID and Path may
+// be called.
 type Interpreter struct {
 	engine  *engine.Engine
 	catalog *catalog.Catalog
-	// observe gets the events of the call in progress.
-	observe func(Event)
+	// relay is nil except during a turn.
+	relay *relay
 	// notices wait for the next turn.
-	notices []Event
+	notices []string
 	closed  bool
 }
 
@@ -98,6 +104,9 @@ func New(o Options) (*Interpreter, error) {
 	}
 	i := &Interpreter{}
 	options.Observe = i.report
+	if o.Approve != nil {
+		options.Approver = approver{i, o.Approve}
+	}
 	i.engine = engine.New(options)
 	i.catalog = catalog.New(i.engine.Store(), catalog.Options{Cache: paths.Cache})
 	if len(start.Entries) > 0 {
@@ -134,19 +143,7 @@ func (o Options) engine(paths config.Paths) (engine.Options, error) {
 		return engine.Options{}, fmt.Errorf("cannot run code in that directory: %w", err)
 	}
 	options := engine.Options{Settings: settings, KeepSystem: o.System != "", Environ: environ, Directory: directory, HistoryPath: paths.Conversations}
-	if o.Approve != nil {
-		options.Approver = approver(o.Approve)
-	}
 	return options, options.CheckSandbox()
-}
-
-type approver func(context.Context, conversation.Run) (bool, error)
-
-func (a approver) Approve(ctx context.Context, run conversation.Run) (engine.Decision, error) {
-	if yes, err := a(ctx, run); !yes || err != nil {
-		return engine.Decision{Verdict: engine.No}, err
-	}
-	return engine.Decision{Verdict: engine.Yes}, nil
 }
 
 // startingConversation chains messages, whatever IDs they came with.
@@ -156,11 +153,7 @@ func startingConversation(messages []conversation.Entry) (*conversation.Conversa
 		if !e.IsMessage() {
 			return nil, fmt.Errorf("message %d has no Prompt, Reply or Run", n)
 		}
-		if e.Reply != nil {
-			e.Reply = new(*e.Reply)
-		}
-		if e.Run != nil {
-			e.Run = new(*e.Run)
+		if e = engine.CloneMessage(e); e.Run != nil {
 			e.Run.Author, e.Run.Log = cmp.Or(e.Run.Author, conversation.AuthorModel), nil
 			e.Run.Status = cmp.Or(e.Run.Status, conversation.StatusNotRun)
 		}
@@ -170,9 +163,9 @@ func startingConversation(messages []conversation.Entry) (*conversation.Conversa
 	return c, nil
 }
 
-// Run runs your own code, with no approval. The model sees it with the next
-// prompt. Code that fails is a result: an error means that it could not start,
-// or that ctx ended.
+// Run runs your own code, with no approval. The language is conversation.Python,
+// Shell or JavaScript. The model sees the run with the next prompt. Code that
+// fails is a result: an error means that it could not start, or that ctx ended.
 func (i *Interpreter) Run(ctx context.Context, language, code string) (conversation.Run, error) {
 	if i.closed {
 		return conversation.Run{}, ErrClosed
@@ -200,7 +193,7 @@ func (i *Interpreter) ID() string { return i.engine.Journal().ID }
 // Path returns the conversation's journal, or "" if it has not been saved.
 func (i *Interpreter) Path() string { return i.engine.Journal().Path() }
 
-// Undo takes back the last turn. What its code did stays done.
+// Undo takes back the last turn, and fails if there is none. What its code did stays done.
 func (i *Interpreter) Undo() error {
 	if i.closed {
 		return ErrClosed

@@ -2,11 +2,13 @@ package interpreter_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"strconv"
 	"strings"
@@ -103,6 +105,80 @@ func TestLeavingTheLoopStopsTheTurn(t *testing.T) {
 	}
 }
 
+func TestAPanicInApproveReachesTheCaller(t *testing.T) {
+	for name, talk := range map[string]func(*interpreter.Interpreter){
+		"Chat": func(i *interpreter.Interpreter) { _, _ = i.Chat(t.Context(), "go") },
+		"Stream": func(i *interpreter.Interpreter) {
+			for _, err := range i.Stream(t.Context(), "go") {
+				check(err)
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			approve := func(context.Context, conversation.Run) (bool, error) { panic("undecided") }
+			i, _ := start(t, interpreter.Options{Approve: approve, Directory: dir}, modeltest.Run("shell", "touch ran"))
+			func() {
+				defer func() {
+					if got := recover(); got != "undecided" {
+						t.Errorf("recovered %v", got)
+					}
+				}()
+				talk(i)
+			}()
+			files, _ := os.ReadDir(dir)
+			if m := i.Messages(); len(m) != 3 || m[2].Run.Status != conversation.StatusNotRun || len(files) > 0 {
+				t.Errorf("messages %+v, files %v", m, files)
+			}
+			if turn, err := i.Chat(t.Context(), "and now?"); turn.Text != "You said: and now?" {
+				t.Errorf("the next turn gave %q, %v", turn.Text, err)
+			}
+		})
+	}
+}
+
+// scribble changes every string, number and byte that can be reached from v.
+func scribble(v reflect.Value) {
+	switch v.Kind() {
+	case reflect.Pointer:
+		scribble(v.Elem())
+	case reflect.Slice:
+		for n := range v.Len() {
+			scribble(v.Index(n))
+		}
+	case reflect.Struct:
+		for _, field := range v.Fields() {
+			if field.CanSet() {
+				scribble(field)
+			}
+		}
+	case reflect.String:
+		v.SetString("changed")
+	case reflect.Int:
+		v.SetInt(-1)
+	case reflect.Uint8:
+		v.SetUint('7')
+	}
+}
+
+func TestMessagesAreCopiedOnTheWayInAndOut(t *testing.T) {
+	var given []conversation.Entry
+	check(json.Unmarshal([]byte(`[
+		{"prompt": {"text": "a", "sources": [{"title": "b", "url": "c"}], "attachments": [{"type": "image/png", "data": "AQ=="}]}},
+		{"reply": {"text": "d", "usage": {"input_tokens": 1}, "echo": {"server": "e", "fields": {}}}},
+		{"run": {"code": "f", "echo": {"server": "e", "fields": {}}, "outputs": [{"kind": "error", "traceback": ["g"], "metadata": {}}]}}
+	]`), &given))
+	i, _ := start(t, interpreter.Options{Messages: given})
+	want, err := json.Marshal(i.Messages())
+	check(err)
+	for whose, messages := range map[string][]conversation.Entry{"Options.Messages": given, "the result of Messages": i.Messages()} {
+		scribble(reflect.ValueOf(messages))
+		if got, err := json.Marshal(i.Messages()); string(got) != string(want) {
+			t.Fatalf("changing %s changed the conversation (%v):\n%s", whose, err, got)
+		}
+	}
+}
+
 func TestTheKeyGoesOnlyToTheServer(t *testing.T) {
 	i, server := start(t, interpreter.Options{APIKey: "a-long-enough-key", System: "Be brief."})
 	server.RequireKey("a-long-enough-key")
@@ -112,10 +188,6 @@ func TestTheKeyGoesOnlyToTheServer(t *testing.T) {
 	}
 	if _, err := i.Chat(t.Context(), "hi"); err != nil || !strings.HasSuffix(server.Requests()[0].Messages[0].Text, "Be brief.") {
 		t.Errorf("error %v, requests %+v", err, server.Requests())
-	}
-	i.Messages()[2].Reply.Text = "changed"
-	if i.Messages()[2].Reply.Text == "changed" {
-		t.Error("Messages shares its entries")
 	}
 	if _, err := i.Chat(t.Context(), "hi"); i.Close() != nil || err != nil {
 		t.Error(err)
