@@ -28,6 +28,15 @@ func (e *Engine) Chat(ctx context.Context, prompt conversation.Prompt) error {
 	return e.ChatTyped(ctx, prompt, prompt.Text)
 }
 
+// ChatTyped is Chat for a prompt of which only a part was typed, and the rest
+// is data. With the setting WebSearch, that part alone is searched for.
+func (e *Engine) ChatTyped(ctx context.Context, prompt conversation.Prompt, typed string) error {
+	if e.Settings.WebSearch {
+		return e.ChatWithSearch(ctx, prompt, typed)
+	}
+	return e.send(ctx, prompt)
+}
+
 // send is Chat for a prompt to which nothing more is added.
 func (e *Engine) send(ctx context.Context, prompt conversation.Prompt) error {
 	if strings.TrimSpace(prompt.Text) == "" && len(prompt.Attachments) == 0 {

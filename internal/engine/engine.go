@@ -73,15 +73,14 @@ type Engine struct {
 // New returns an Engine with an empty conversation. It starts no process and
 // touches no file.
 func New(o Options) *Engine {
-	e := &Engine{Settings: o.Settings, options: o, client: model.NewClient(), traits: map[string]*traits{}}
-	e.listings = map[model.Endpoint]listing{}
+	e := &Engine{
+		Settings: o.Settings, options: o, client: model.NewClient(),
+		traits: map[string]*traits{}, listings: map[model.Endpoint]listing{},
+	}
 	if o.Settings.Sandbox {
 		e.sandbox = sandbox.New(o.sandboxPolicy())
 	}
-	if o.Settings.HistoryPath != "" {
-		o.HistoryPath = o.Settings.HistoryPath
-	}
-	e.store = store.New(store.Options{Directory: o.HistoryPath, Private: o.Settings.NoHistory, Warn: e.notice})
+	e.store = store.New(store.Options{Directory: cmp.Or(o.Settings.HistoryPath, o.HistoryPath), Private: o.Settings.NoHistory, Warn: e.notice})
 	e.runtimes = runtimes.NewSet(runtimes.Options{
 		Directory: o.Directory,
 		Env:       o.Settings.ChildEnv(o.Environ),
@@ -126,7 +125,8 @@ func (e *Engine) emit(event Event) {
 
 func (e *Engine) notice(message string) { e.emit(Notice{message}) }
 
-func (e *Engine) getenv(name string) string {
+// Getenv returns a variable of the environment that keys come from.
+func (e *Engine) Getenv(name string) string {
 	for _, pair := range slices.Backward(e.options.Environ) {
 		if value, ok := strings.CutPrefix(pair, name+"="); ok {
 			return value
@@ -155,7 +155,7 @@ func (e *Engine) Endpoint() (model.Endpoint, error) {
 	if e.Settings.Local() != "" {
 		return e.localEndpoint(), nil
 	}
-	return e.Settings.Endpoint(e.getenv)
+	return e.Settings.Endpoint(e.Getenv)
 }
 
 // AutoRun reports whether the model's code runs without a question.
@@ -223,41 +223,6 @@ func (e *Engine) enter(j *store.Journal) {
 	}
 }
 
-// Announce tells the user now what the model will be told when the conversation goes on.
-func (e *Engine) Announce() {
-	for ; e.announced < len(e.notes); e.announced++ {
-		e.notice(e.notes[e.announced].Text)
-	}
-}
-
-// dueNotes returns the entries that go before the next prompt or run.
-func (e *Engine) dueNotes() []conversation.Entry {
-	_ = e.catchUp() // Close has the last word
-	e.Announce()
-	var due []conversation.Entry
-	for _, note := range e.notes {
-		if !e.alreadyTold(note) {
-			due = append(due, conversation.Entry{Note: &note})
-		}
-	}
-	e.notes, e.announced = nil, 0
-	return due
-}
-
-// alreadyTold reports whether the newest note on the branch says the same, and
-// still holds. A script that continues a conversation would otherwise repeat it.
-func (e *Engine) alreadyTold(note conversation.Note) bool {
-	if len(note.Lost) > 0 {
-		return false
-	}
-	for _, entry := range slices.Backward(e.journal.Live()) {
-		if entry.Note != nil && len(entry.Note.Lost)+len(entry.Note.Restored) == 0 {
-			return entry.Note.Text == note.Text
-		}
-	}
-	return false
-}
-
 func lastSettings(branch []conversation.Entry) conversation.Settings {
 	for _, entry := range slices.Backward(branch) {
 		if entry.Settings != nil {
@@ -265,21 +230,4 @@ func lastSettings(branch []conversation.Entry) conversation.Settings {
 		}
 	}
 	return conversation.Settings{}
-}
-
-// liveLanguages returns those whose runtime held state at the end of a branch.
-func liveLanguages(branch []conversation.Entry) []string {
-	var live []string
-	for _, entry := range branch {
-		if run := entry.Run; run != nil && run.Status.Started() && !slices.Contains(live, run.Language) {
-			live = append(live, run.Language)
-		}
-		if note := entry.Note; note != nil {
-			live = slices.DeleteFunc(live, func(language string) bool {
-				return slices.Contains(note.Lost, language) || slices.Contains(note.Restored, language)
-			})
-			live = append(live, note.Restored...)
-		}
-	}
-	return live
 }

@@ -31,7 +31,7 @@ type Kernel struct {
 func (e *Engine) setUpKernels() {
 	e.kernels = map[string]string{}
 	if address := e.Settings.JupyterURL; address != "" {
-		e.server = jupyter.NewServer(address, strings.TrimSpace(e.getenv(config.JupyterTokenVariable)), e.Settings.ChildEnv(e.options.Environ))
+		e.server = jupyter.NewServer(address, strings.TrimSpace(e.Getenv(config.JupyterTokenVariable)), e.Settings.ChildEnv(e.options.Environ))
 		e.assign(conversation.Python, "")
 	}
 }
@@ -151,18 +151,6 @@ func (e *Engine) assign(language, name string) bool {
 	})
 }
 
-// recordDue records the notes that wait, and the choice of kernels if it has changed.
-func (e *Engine) recordDue() {
-	due := e.dueNotes()
-	if settings := lastSettings(e.journal.Branch()); !maps.Equal(settings.Kernels, e.kernels) {
-		settings.Kernels = e.ChosenKernels()
-		due = append(due, conversation.Entry{Settings: &settings})
-	}
-	if len(due) > 0 {
-		e.journal.Append(due...)
-	}
-}
-
 func sameSettings(a, b conversation.Settings) bool {
 	return a.System == b.System && a.Model == b.Model && maps.Equal(a.Kernels, b.Kernels)
 }
@@ -210,24 +198,4 @@ func (e *Engine) languages() []string {
 		}
 	}
 	return names
-}
-
-// place says where code runs.
-func (e *Engine) place() string {
-	if e.server != nil {
-		return "a remote Jupyter server"
-	}
-	return wording.ThisMachine
-}
-
-// kernelPrompt tells the model what is different in kernels.
-func (e *Engine) kernelPrompt() (prompt string) {
-	if e.server != nil {
-		prompt = "\nThe system and directory above are the user's own. No code runs there: it all runs on the Jupyter server, " +
-			"which has its own system and files, and where each language has its own working directory. For a shell command, write !command in Python."
-	}
-	for _, language := range slices.Sorted(maps.Keys(e.kernels)) {
-		prompt += fmt.Sprintf("\nCode in %s runs as a notebook cell in the Jupyter kernel %q.", language, e.kernels[language])
-	}
-	return prompt
 }

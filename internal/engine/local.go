@@ -36,7 +36,7 @@ func (e *Engine) serveLocally(ctx context.Context) error {
 	e.emit(Waiting{})
 	server, err := local.Start(ctx, local.Options{
 		Model: want, Window: e.Settings.ContextWindow,
-		Env: append(e.Settings.ChildEnv(e.options.Environ), "HF_TOKEN="+e.getenv("HF_TOKEN")),
+		Env: append(e.Settings.ChildEnv(e.options.Environ), "HF_TOKEN="+e.Getenv("HF_TOKEN")),
 	})
 	e.local = localServer{server, want, e.Settings.ContextWindow}
 	return err

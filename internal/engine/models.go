@@ -9,11 +9,8 @@ import (
 	"github.com/cantrip/cantrip/internal/model"
 )
 
-// Getenv returns a variable of the environment that keys come from.
-func (e *Engine) Getenv(name string) string { return e.getenv(name) }
-
 // Choice returns the preset that prompts go to, if they go to one.
-func (e *Engine) Choice() (config.Choice, bool) { return e.Settings.Choice(e.getenv) }
+func (e *Engine) Choice() (config.Choice, bool) { return e.Settings.Choice(e.Getenv) }
 
 // SetSystem replaces the user's system prompt, also a resumed conversation's own.
 func (e *Engine) SetSystem(system string) { e.Settings.System, e.system = system, "" }
@@ -32,7 +29,7 @@ func (e *Engine) Models(ctx context.Context, s config.Settings, maxAge time.Dura
 	if s.Local() != "" {
 		return nil, nil
 	}
-	endpoint, err := s.Endpoint(e.getenv)
+	endpoint, err := s.Endpoint(e.Getenv)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +46,7 @@ func (e *Engine) Models(ctx context.Context, s config.Settings, maxAge time.Dura
 
 // Try asks the model that some settings name for a few words, outside the conversation.
 func (e *Engine) Try(ctx context.Context, s config.Settings) error {
-	endpoint, err := s.Endpoint(e.getenv)
+	endpoint, err := s.Endpoint(e.Getenv)
 	if err != nil {
 		return err
 	}

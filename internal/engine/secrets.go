@@ -8,7 +8,7 @@ import (
 )
 
 // Secrets returns the API keys that are known, for masking.
-func (e *Engine) Secrets() []string { return e.Settings.Secrets(e.getenv) }
+func (e *Engine) Secrets() []string { return e.Settings.Secrets(e.Getenv) }
 
 // Mask returns text without the known keys. All that is typed or printed passes
 // through it, so they reach neither a journal nor a model.

@@ -23,16 +23,7 @@ const (
 const withoutWeb = "The prompt goes without web results."
 
 func (e *Engine) webClient() *web.Client {
-	return web.New(e.Settings.Search, e.getenv(web.BraveKeyVariable))
-}
-
-// ChatTyped is Chat for a prompt of which only a part was typed, and the rest
-// is data. With the setting WebSearch, that part alone is searched for.
-func (e *Engine) ChatTyped(ctx context.Context, prompt conversation.Prompt, typed string) error {
-	if e.Settings.WebSearch {
-		return e.ChatWithSearch(ctx, prompt, typed)
-	}
-	return e.send(ctx, prompt)
+	return web.New(e.Settings.Search, e.Getenv(web.BraveKeyVariable))
 }
 
 // ChatWithSearch searches the web for typed, and sends the prompt with what it
@@ -144,12 +135,7 @@ func (e *Engine) Fetch(ctx context.Context, address string) error {
 	if err != nil {
 		return fmt.Errorf("cannot fetch the page: %w", err)
 	}
-	p, err := e.connect(ctx)
-	if err == nil {
-		e.askWindow(ctx, p)
-	} else {
-		p = peer{traits: &traits{scale: 1}} // a model can be chosen later
-	}
+	p := e.measure(ctx)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

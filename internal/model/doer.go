@@ -1,22 +1,16 @@
 package model
 
 import (
-	"bufio"
-	"bytes"
-	"encoding/json"
 	"io"
 	"net/http"
 	"strconv"
 	"strings"
-	"sync/atomic"
 	"time"
 )
 
 const (
 	maxErrorBody = 64 << 10
-	maxEventLine = 16 << 20
 	maxRedirects = 5
-	readSize     = 32 << 10
 )
 
 // A doer stands between go-openai and the network for one request. It adds what
@@ -89,120 +83,4 @@ func retryAfter(h http.Header) time.Duration {
 		return max(time.Until(at), 0)
 	}
 	return 0
-}
-
-// A watchdog cancels a request whose server has gone quiet. It runs only while
-// the client waits, so a slow reader of the reply is not taken for a stall.
-type watchdog struct {
-	limit time.Duration
-	timer *time.Timer
-	fired atomic.Bool
-}
-
-func newWatchdog(limit time.Duration, cancel func()) *watchdog {
-	w := &watchdog{limit: limit}
-	w.timer = time.AfterFunc(time.Hour, func() {
-		w.fired.Store(true)
-		cancel()
-	})
-	w.stop()
-	return w
-}
-
-func (w *watchdog) start() { w.timer.Reset(w.limit) }
-func (w *watchdog) stop()  { w.timer.Stop() }
-
-type watchedBody struct {
-	io.ReadCloser
-	watchdog   *watchdog
-	beforeRead func()
-}
-
-func (b *watchedBody) Read(p []byte) (int, error) {
-	b.beforeRead()
-	b.watchdog.start()
-	defer b.watchdog.stop()
-	return b.ReadCloser.Read(p)
-}
-
-// An eventReader reduces server-sent events to what go-openai passes on intact:
-// whole data lines, none of them empty.
-type eventReader struct {
-	body    *watchedBody
-	lines   *bufio.Scanner
-	pending bytes.Buffer
-	inError bool // within an event named "error"
-
-	done  bool   // the server sent [DONE]
-	stray []byte // the start of whatever was not an event
-}
-
-func newEventReader(body *watchedBody) *eventReader {
-	lines := bufio.NewScanner(body)
-	lines.Buffer(make([]byte, readSize), maxEventLine)
-	return &eventReader{body: body, lines: lines}
-}
-
-func (r *eventReader) Read(p []byte) (int, error) {
-	for r.pending.Len() == 0 {
-		if r.done {
-			return 0, io.EOF
-		}
-		if !r.lines.Scan() {
-			if err := r.lines.Err(); err != nil {
-				return 0, err
-			}
-			return 0, io.EOF
-		}
-		r.take(bytes.TrimPrefix(r.lines.Bytes(), []byte("\uFEFF")))
-	}
-	return r.pending.Read(p)
-}
-
-func (r *eventReader) take(line []byte) {
-	field, value, _ := bytes.Cut(line, []byte(":"))
-	value = bytes.TrimSpace(value)
-	switch string(field) {
-	case "":
-		// A comment, or the blank line that ends an event.
-		r.inError = r.inError && len(line) > 0
-	case "event":
-		r.inError = string(value) == "error"
-	case "data", "error":
-		r.pass(value, r.inError || string(field) == "error")
-	default:
-		r.stray = append(r.stray, line[:min(len(line), maxErrorBody-len(r.stray))]...)
-	}
-}
-
-// pass hands on a payload. It puts a space after the opening brace, because
-// go-openai swallows a line that starts with {"error": and can lose its text.
-func (r *eventReader) pass(data []byte, isError bool) {
-	switch {
-	case len(data) == 0:
-	case string(data) == "[DONE]":
-		r.done = true
-	case isError:
-		if !json.Valid(data) {
-			data, _ = json.Marshal(string(data)) // a string always encodes
-		}
-		r.pending.WriteString(`data:{ "error":` + string(data) + "}\n")
-	default:
-		r.pending.WriteString("data:")
-		if data[0] == '{' {
-			r.pending.WriteString("{ ")
-			data = data[1:]
-		}
-		r.pending.Write(data)
-		r.pending.WriteByte('\n')
-	}
-}
-
-func (r *eventReader) Close() error {
-	if r.done {
-		// A connection is used again only if its body was read to the end.
-		r.body.watchdog.limit = 50 * time.Millisecond
-		_, _ = r.body.Read(make([]byte, 64))
-	}
-	return r.body.Close()
 }

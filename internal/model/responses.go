@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"encoding/json"
 
 	"github.com/sashabaranov/go-openai"
@@ -140,7 +139,6 @@ func (a *assembler) addEvent(data []byte) error {
 	case openai.ResponseStreamEventCompleted, openai.ResponseStreamEventIncomplete:
 		a.setUsage(e.Response.Usage.InputTokens, e.Response.Usage.OutputTokens, nil)
 		a.finish = e.finish()
-	default:
 	}
 	return nil
 }
@@ -161,8 +159,13 @@ func (a *assembler) addItem(e *responseEvent) {
 
 // finish puts the end of a response in the words of chat completions.
 func (e *responseEvent) finish() string {
-	if e.Type == openai.ResponseStreamEventCompleted {
+	switch reason := e.Response.Incomplete.Reason; {
+	case e.Type == openai.ResponseStreamEventCompleted:
 		return "stop"
+	case reason == "max_output_tokens":
+		return "length"
+	case reason == "content_filter":
+		return reason
 	}
-	return cmp.Or(map[string]string{"max_output_tokens": "length", "content_filter": "content_filter"}[e.Response.Incomplete.Reason], "incomplete")
+	return "incomplete"
 }

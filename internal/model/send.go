@@ -64,7 +64,7 @@ func backoff(failure *Error, try int) time.Duration {
 	} else if failure.Kind == RateLimit {
 		wait *= 2
 	}
-	return wait + rand.N(min(wait/4, time.Second)+1) //nolint:gosec // jitter is no secret
+	return wait + rand.N(min(wait/4, time.Second)+1)
 }
 
 func sleep(ctx context.Context, d time.Duration) error {
