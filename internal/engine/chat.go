@@ -127,8 +127,11 @@ func (e *Engine) approve(ctx context.Context, draft *store.Draft, run *conversat
 		case Always:
 			e.always = true
 		case Edit:
-			if run.Code, run.Proposed = decision.Code, original; run.Code == original {
+			if run.Code, run.Proposed = e.Mask(decision.Code), original; run.Code == original {
 				run.Proposed = ""
+			}
+			if run.Code != decision.Code {
+				e.notice("The edited code held one of your API keys, which was masked; name its variable in pass_env, and read it from the environment.")
 			}
 			draft.Revise(*run)
 			e.emit(Proposed{*run})
