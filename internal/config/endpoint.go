@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/cantrip/cantrip/internal/model"
+	"github.com/cantrip/cantrip/internal/web"
 )
 
 const (
@@ -21,8 +22,8 @@ const (
 	ownKeyVariable     = "CANTRIP_API_KEY"
 )
 
-// ErrNoModel means that nothing says which server to talk to.
-var ErrNoModel = errors.New(`no model is connected yet. %setup connects one (from outside: cantrip %setup).
+// errNoModel means that nothing says which server to talk to.
+var errNoModel = errors.New(`no model is connected yet. %setup connects one (from outside: cantrip %setup).
   Or set a provider's key, such as OPENAI_API_KEY or ANTHROPIC_API_KEY, and start again.
   With no account: install Ollama, or start with --local FILE.gguf`)
 
@@ -37,7 +38,7 @@ func (s Settings) Endpoint(getenv func(string) string) (model.Endpoint, error) {
 	}
 	c, ok := s.Choice(getenv)
 	if !ok {
-		return model.Endpoint{}, ErrNoModel
+		return model.Endpoint{}, errNoModel
 	}
 	if err := c.misspelt(); err != nil {
 		return model.Endpoint{}, err
@@ -47,19 +48,10 @@ func (s Settings) Endpoint(getenv func(string) string) (model.Endpoint, error) {
 		return model.Endpoint{}, err
 	}
 	if e.Key == "" && c.Preset.Hosted() {
-		return model.Endpoint{}, keyMissing{c.Preset.Title, e.KeyVariable}
+		return model.Endpoint{}, fmt.Errorf("%s needs a key, and %s is not set; export %[2]s=... in your shell, and start cantrip again", c.Preset.Title, e.KeyVariable)
 	}
 	e.Model = cmp.Or(c.Model, c.Preset.Model)
 	return e, nil
-}
-
-// keyMissing is the ErrNoModel of a provider that lacks only its key.
-type keyMissing struct{ provider, variable string }
-
-func (e keyMissing) Is(target error) bool { return target == ErrNoModel }
-
-func (e keyMissing) Error() string {
-	return fmt.Sprintf("%s needs a key, and %s is not set; export %[2]s=... in your shell, and start cantrip again", e.provider, e.variable)
 }
 
 // KeyVariable returns the variable whose key goes to the server, or "" if none does.
@@ -100,7 +92,7 @@ func sameURL(a, b string) bool {
 
 // keyVariables lists the variables that hold keys, whether in use or not.
 func (s Settings) keyVariables() []string {
-	names := append([]string{ownKeyVariable, "BRAVE_SEARCH_API_KEY", "HF_TOKEN", JupyterTokenVariable, s.APIKeyEnv}, s.namedKeys...)
+	names := append([]string{ownKeyVariable, web.BraveKeyVariable, "HF_TOKEN", JupyterTokenVariable, s.APIKeyEnv}, s.namedKeys...)
 	for _, p := range Presets() {
 		names = append(names, p.KeyVariable)
 	}

@@ -48,10 +48,13 @@ func TestEndpointAndKeyArePaired(t *testing.T) {
 
 func TestNoModel(t *testing.T) {
 	env := values{"CANTRIP_API_KEY": "not for OpenAI"}
-	for _, s := range []Settings{{}, {Model: "m"}, {APIKeyEnv: "MINE"}} {
-		if _, err := s.Endpoint(env.get); !errors.Is(err, ErrNoModel) || !strings.Contains(err.Error(), s.APIKeyEnv) {
+	for _, s := range []Settings{{}, {Model: "m"}} {
+		if _, err := s.Endpoint(env.get); !errors.Is(err, errNoModel) {
 			t.Errorf("%+v: got %v", s, err)
 		}
+	}
+	if _, err := (Settings{APIKeyEnv: "MINE"}).Endpoint(env.get); err == nil || !strings.HasPrefix(err.Error(), "OpenAI needs a key, and MINE is not set") {
+		t.Errorf("got %v", err)
 	}
 }
 

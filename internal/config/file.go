@@ -166,17 +166,27 @@ func (f *file) readLayer(values map[string]any, table ...string) (layer, error) 
 		if _, ok := l[entry.Name]; ok {
 			return nil, fmt.Errorf("%s is set twice; remove one", source)
 		}
-		field := entry.field(new(Settings))
-		if path, ok := field.(pathValue); ok {
-			path.base = filepath.Dir(f.path) // the working directory must not change what the file means
-			field = path
-		}
+		field := relativeTo(filepath.Dir(f.path), entry.field(new(Settings)))
 		if err := setFromTOML(field, values[name]); err != nil {
 			return nil, fmt.Errorf("%s %w", source, err)
 		}
 		l[entry.Name] = assignment{field.String(), source}
 	}
 	return l, nil
+}
+
+// relativeTo makes a field's paths start from a folder, since the working
+// directory must not change what the file means.
+func relativeTo(folder string, field value) value {
+	switch v := field.(type) {
+	case pathValue:
+		v.base = folder
+		return v
+	case localValue:
+		v.base = folder
+		return v
+	}
+	return field
 }
 
 func setFromTOML(field value, v any) error {

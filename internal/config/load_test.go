@@ -216,6 +216,26 @@ func TestDefaultPaths(t *testing.T) {
 	}
 }
 
+func TestALocalModelInTheFileIsNotLookedForInTheWorkingDirectory(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := errors.Join(os.WriteFile("m.gguf", nil, 0o600), os.MkdirAll("user/repo", 0o700)); err != nil {
+		t.Fatal(err)
+	}
+	for name, beside := range map[string]bool{"m.gguf": true, "models/m.gguf": true, "./m": true, "user/repo": false, "/m.gguf": false, "": false} {
+		file, want := write(t, "local = '"+name+"'"), name
+		if beside {
+			want = filepath.Join(filepath.Dir(file), name)
+		}
+		if got := load(t, LoadOptions{File: file}).Local(); got != want {
+			t.Errorf("local = %q gives %q, want %q", name, got, want)
+		}
+	}
+	want, _ := filepath.Abs("m.gguf")
+	if got := load(t, LoadOptions{Flags: values{"local": "m.gguf"}}).Local(); got != want {
+		t.Errorf("the flag gives %q, want %q", got, want)
+	}
+}
+
 func TestManualIsCurrent(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/configuration.md")
 	if err != nil {

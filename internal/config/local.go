@@ -2,6 +2,7 @@ package config
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -17,16 +18,30 @@ func (s Settings) Local() string {
 	return s.local.name
 }
 
-type localValue struct{ s *Settings }
+// A localValue is a file or a name on Hugging Face.
+type localValue struct {
+	s *Settings
+	// base is as for a pathValue.
+	base string
+}
 
 func (v localValue) String() string { return v.s.Local() }
 func (v localValue) set(name string) error {
-	// What is no file is left as it is, for it may be a name on the hub.
-	if _, err := os.Stat(name); err == nil || strings.HasPrefix(name, "~/") {
-		if err := (pathValue{p: &name}).set(name); err != nil {
+	if v.isPath(name) {
+		if err := (pathValue{p: &name, base: v.base}).set(name); err != nil {
 			return err
 		}
 	}
 	v.s.local = localChoice{name, v.s.Model, v.s.BaseURL}
 	return nil
+}
+
+func (v localValue) isPath(name string) bool {
+	// A file that is missing beside the config file must not be looked for in the working directory.
+	onHub := strings.Count(name, "/") == 1 && !strings.HasSuffix(name, ".gguf") && name[0] != '.'
+	if v.base != "" && !onHub || strings.HasPrefix(name, "~/") {
+		return true
+	}
+	info, err := os.Stat(filepath.Join(v.base, name))
+	return err == nil && !info.IsDir()
 }

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -52,7 +51,7 @@ func TestPresets(t *testing.T) {
 		}
 	}
 	_, err := Settings{Model: "groq/m"}.Endpoint(everyKeySet(values{"GROQ_API_KEY": ""}))
-	if !errors.Is(err, ErrNoModel) || !strings.Contains(err.Error(), "GROQ_API_KEY is not set") {
+	if err == nil || !strings.HasPrefix(err.Error(), "Groq needs a key, and GROQ_API_KEY is not set") {
 		t.Errorf("got %v", err)
 	}
 }

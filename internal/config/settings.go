@@ -82,7 +82,7 @@ func table() []setting {
 		{Key{"api_key_env", "the environment variable that holds the server's key", "VARIABLE", false, ""},
 			func(s *Settings) value { return keyVariableValue{s} }},
 		{Key{"local", "a GGUF file or Hugging Face name, to serve with llama-server", "MODEL", true, ""},
-			func(s *Settings) value { return localValue{s} }},
+			func(s *Settings) value { return localValue{s: s} }},
 		{Key{"system", "your own instructions for the model", "TEXT", true, ""},
 			func(s *Settings) value { return textValue{&s.System} }},
 		{Key{"python", "the Python that runs code", "PATH", false, ""},
