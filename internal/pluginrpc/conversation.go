@@ -18,7 +18,7 @@ func SendConversation(c *conversation.Conversation, send func(*HostMessage) erro
 		return send(&HostMessage{Kind: &HostMessage_Conversation{&ConversationPiece{Data: data, Last: last}}})
 	}
 	w := NewWriter(func(data []byte) error { return sendPiece(data, false) })
-	buffered := bufio.NewWriterSize(w, PieceSize)
+	buffered := bufio.NewWriterSize(w, pieceSize)
 	encoder := json.NewEncoder(buffered)
 	encoder.SetEscapeHTML(false)
 
@@ -80,14 +80,14 @@ func (r *pieceReader) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// NewWriter returns a writer that hands send pieces of at most PieceSize bytes.
+// NewWriter returns a writer that hands send pieces of at most pieceSize bytes.
 // They are copies, since gRPC may use a message after sending it.
 func NewWriter(send func([]byte) error) io.Writer { return pieceWriter(send) }
 
 type pieceWriter func([]byte) error
 
 func (send pieceWriter) Write(p []byte) (n int, err error) {
-	for piece := range slices.Chunk(p, PieceSize) {
+	for piece := range slices.Chunk(p, pieceSize) {
 		if err := send(bytes.Clone(piece)); err != nil {
 			return n, err
 		}

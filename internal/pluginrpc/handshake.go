@@ -23,8 +23,8 @@ const (
 	LifelineVariable = "CANTRIP_PLUGIN_LIFELINE"
 	// Grace is how long a plugin has to end once its lifeline has.
 	Grace = time.Second
-	// PieceSize is the most content that one message carries.
-	PieceSize = 256 << 10
+	// pieceSize is the most content that one message carries.
+	pieceSize = 256 << 10
 	// Name is the key of the only member of Set.
 	Name = "cantrip"
 )

@@ -13,16 +13,18 @@ type Command struct {
 	// Argument stands for the arguments in help, such as "WORD". A command
 	// without it takes none.
 	Argument string
-	// Run carries out the command. Its error is shown to the user as one line.
+	// Run carries out the command, and must be set. Its error is shown to the user as one line.
 	Run func(ctx context.Context, call *Call) error
 	// Complete, if set, returns choices for the word being typed, of which Tab
 	// offers those that start with it. The call holds the words before it, and
-	// what it prints is dropped.
+	// what it prints is dropped. It has two seconds from the plugin's launch, and
+	// is used only if the command has an Argument.
 	Complete func(ctx context.Context, call *Call, word string) ([]Candidate, error)
 }
 
 // A Call is one use of a [Command].
 type Call struct {
+	// Args holds the words after the command, unquoted and without its flags.
 	Args    []string
 	Options Options
 	// Out takes text for the user. Escape sequences are removed from it.
@@ -35,6 +37,7 @@ type Call struct {
 // A Candidate is one choice offered by Tab.
 type Candidate struct {
 	// Text is the whole word, unquoted.
-	Text        string
+	Text string
+	// Description is shown beside it, and may be empty.
 	Description string
 }

@@ -36,7 +36,7 @@ func (l *link) writer() io.Writer {
 
 func (l *link) offer(candidates []Candidate) error {
 	for _, c := range candidates {
-		candidate := &pluginrpc.Candidate{Text: c.Text, Description: c.Description}
+		candidate := &pluginrpc.Candidate{Text: valid(c.Text), Description: valid(c.Description)}
 		if err := l.send(&pluginrpc.PluginMessage{Kind: &pluginrpc.PluginMessage_Candidate{Candidate: candidate}}); err != nil {
 			return err
 		}
@@ -67,18 +67,31 @@ func (l *link) Attach(name string, data []byte) (string, error) {
 	if err := send(nil, true); err != nil {
 		return "", err
 	}
-	answer, err := l.stream.Recv()
-	return answer.GetAttached(), err
+	for {
+		answer, err := l.stream.Recv()
+		if err != nil {
+			return "", err
+		}
+		// A later host may send kinds of message that this copy of the SDK does not know.
+		if attached, ok := answer.GetKind().(*pluginrpc.HostMessage_Attached); ok {
+			return attached.Attached, nil
+		}
+	}
 }
 
 func (l *link) Notice(text string) {
-	notice := &pluginrpc.PluginMessage_Notice{Notice: strings.ToValidUTF8(text, "\uFFFD")}
+	notice := &pluginrpc.PluginMessage_Notice{Notice: valid(text)}
 	_ = l.send(&pluginrpc.PluginMessage{Kind: notice}) // it fails only if the call has
 }
+
+// valid mends text for the protocol, which cannot carry a string that is not UTF-8.
+func valid(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 
 // An output is an Output that gathers small writes into few messages.
 type output struct {
 	*link
+
+	writing sync.Mutex
 	buffer  *bufio.Writer
 	flushed time.Time
 }
@@ -88,15 +101,18 @@ func newOutput(l *link) *output {
 }
 
 func (o *output) Write(p []byte) (int, error) {
+	o.writing.Lock()
+	defer o.writing.Unlock()
 	n, err := o.buffer.Write(p)
 	// An exporter that writes slowly must not look like one that has hung.
 	if err == nil && time.Since(o.flushed) > time.Second {
-		err = o.flush()
+		o.flushed, err = time.Now(), o.buffer.Flush()
 	}
 	return n, err
 }
 
 func (o *output) flush() error {
-	o.flushed = time.Now()
+	o.writing.Lock()
+	defer o.writing.Unlock()
 	return o.buffer.Flush()
 }

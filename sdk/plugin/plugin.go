@@ -5,6 +5,8 @@
 // A plugin is a process of its own, started when one of its commands is used.
 // It runs with the user's rights, but gets neither the terminal nor API keys.
 // Plugins in other languages speak proto/cantrip/plugin/v1/plugin.proto.
+//
+// Later releases may add fields to this package's structs, so give them by name.
 package plugin
 
 import (
@@ -19,7 +21,9 @@ type Exporter interface {
 	// Info describes the exporter, and must always give the same answer.
 	Info() Info
 	// Export writes c, whose Entries are its live branch in order, with outputs
-	// and images in place. If it returns an error, no file is left.
+	// and images in place. If it returns an error, no file is left. One process
+	// may export many conversations. An export that sends nothing for five
+	// minutes is taken to have hung, and is stopped.
 	Export(ctx context.Context, c *conversation.Conversation, opts Options, out Output) error
 }
 
@@ -46,19 +50,23 @@ type Info struct {
 	Name string
 	// Summary is one short line.
 	Summary string
-	// Extension ends an exporter's default file name, such as ".csv".
+	// Extension ends an exporter's default file name, such as ".csv". A command has none.
 	Extension string
 	Flags     []Flag
 }
 
 // A Flag is an option of a command, typed as --name.
 type Flag struct {
-	Name    string
+	// Name is a lower-case letter, then lower-case letters, digits, dashes and
+	// underscores. These are reserved: all, clean, force, format, help, json and no-redact.
+	Name string
+	// Summary is one short line.
 	Summary string
 	// Placeholder stands for the flag's value in help, such as "CHAR". A flag
 	// without one is a switch.
 	Placeholder string
-	Default     string
+	// Default is the value when the flag is left out. A switch is off unless it is "true".
+	Default string
 	// Choices, if any, are the only values allowed, for Default too.
 	Choices []string
 }
@@ -71,7 +79,10 @@ type Options map[string]string
 func (o Options) Bool(name string) bool { return o[name] == "true" }
 
 // An Output is the file being exported. The host chooses its path, and puts it
-// in place once the export has succeeded.
+// in place once the export has succeeded. It is safe for concurrent use.
+//
+// Later releases may add methods, so do not implement it: package plugintest
+// supplies one for tests.
 type Output interface {
 	io.Writer
 	// Attach adds a companion file, such as a figure. Its name is a plain file

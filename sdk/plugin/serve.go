@@ -23,16 +23,20 @@ type Plugin struct {
 }
 
 // Serve offers p to the cantrip that started this process, and never returns.
-// Print nothing to standard output before calling it.
+// Print nothing to standard output before calling it. In a program that was run
+// by hand, it says how to install a plugin, and exits with status 2.
 //
 // When cantrip is done with the plugin, or dies, calls in progress are
-// cancelled and get a moment to clean up. Then the process and its children end.
+// cancelled and get half a second to clean up. Then the process and its children
+// are killed.
 func Serve(p Plugin) {
 	descriptor, err := strconv.Atoi(os.Getenv(pluginrpc.LifelineVariable))
 	if err != nil || os.Getenv(pluginrpc.CookieVariable) != "1" {
 		fmt.Fprintf(os.Stderr, "%s is a plugin, which cantrip starts by itself; give its path to `cantrip %%plugins install`\n", filepath.Base(os.Args[0]))
 		os.Exit(2)
 	}
+	// A child that is built on this package must not take itself for the plugin.
+	_ = os.Unsetenv(pluginrpc.LifelineVariable)
 	syscall.CloseOnExec(descriptor)
 	s := newServer(p)
 	go func() {

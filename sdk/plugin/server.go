@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"strings"
 	"sync"
 	"time"
 
@@ -136,7 +135,7 @@ func (s *server) answer(stream callStream, handle func(context.Context, *pluginr
 	}
 	if err := handle(ctx, first.GetStart(), &link{stream: stream}); err != nil {
 		// Always Unknown: a status from the plugin's own use of gRPC would read as a crash.
-		return status.Error(codes.Unknown, strings.ToValidUTF8(err.Error(), "\uFFFD"))
+		return status.Error(codes.Unknown, valid(err.Error()))
 	}
 	return nil
 }
