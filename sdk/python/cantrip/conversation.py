@@ -90,7 +90,7 @@ class Run:
     proposed: str = ""
     """The model's code, when the user edited it."""
     directory: str = ""
-    """The working directory at the start of the run. In an imported notebook it may be relative."""
+    """The working directory at the start of the run. Empty on a Jupyter server, and may be relative if imported."""
     duration: timedelta = field(default_factory=timedelta, metadata={"json": "duration_ns"})
     reason: str = ""
     """Explains a status that the code's own output does not."""
@@ -162,7 +162,7 @@ class Summary:
 
     text: str = ""
     through: str = ""
-    """The ID of the last entry that it replaces."""
+    """The ID of the last entry that it replaces. Empty if it replaces none, and only has old output shortened."""
 
 
 @dataclass
@@ -180,7 +180,11 @@ class Note:
 
 @dataclass
 class Entry:
-    """One step of a conversation. One of its last six fields is set, or none if a later release added its kind."""
+    """One step of a conversation.
+
+    One of settings, prompt, reply, run, summary and note is set, or none if the entry was erased or is of a kind that a
+    later release added.
+    """
 
     id: str = ""
     parent: str = ""

@@ -29,7 +29,10 @@ class Error(Exception):
 
 
 class Writer(Protocol):
-    """The file being exported. The host chooses its path, and puts it in place once the export has succeeded."""
+    """The file being exported. The host chooses its path, and puts it in place once the export has succeeded.
+
+    Later releases may add methods, so test with MemoryWriter and not a class of your own.
+    """
 
     def write(self, data: str | bytes, /) -> int:
         """Add bytes, or text as UTF-8 with its line endings unchanged."""
@@ -51,12 +54,13 @@ class Writer(Protocol):
 class MemoryWriter:
     """A Writer for tests, which keeps what it is given."""
 
-    data: bytearray = field(default_factory=bytearray)
-    attachments: dict[str, bytes] = field(default_factory=dict)
+    content: bytearray = field(default_factory=bytearray)
+    companions: dict[str, bytes] = field(default_factory=dict)
+    """The attached files by name. Their paths are out_files/NAME."""
     notices: list[str] = field(default_factory=list)
 
     def write(self, data: str | bytes, /) -> int:
-        self.data += _host.encode(data)
+        self.content += _host.encode(data)
         return len(data)
 
     def flush(self) -> None:
@@ -66,9 +70,9 @@ class MemoryWriter:
         if name in ("", ".", "..") or set(name) & set("/\\\0"):
             raise ValueError(f"a companion file is named {name!r}; it must be a plain name with no folder")
         content = _host.encode(data)
-        if self.attachments.setdefault(name, content) != content:
+        if self.companions.setdefault(name, content) != content:
             raise ValueError(f"two different files are attached as {name!r}; each needs its own name")
-        return f"files/{name}"
+        return f"out_files/{name}"
 
     def notice(self, text: str) -> None:
         self.notices.append(text)
@@ -79,10 +83,12 @@ class Flag:
     """An option of an exporter or a command, typed as --name."""
 
     name: str
+    """These are reserved: all, clean, force, format, help, json and no-redact."""
     summary: str = ""
     placeholder: str = ""
     """Stands for the flag's value in help, such as CHAR. A flag without one is a switch."""
     default: str = ""
+    """The value when the flag is left out. A switch is off unless it is "true"."""
     choices: Sequence[str] = ()
     """If there are any, the only values allowed, for the default too."""
 

@@ -1,8 +1,10 @@
+import dataclasses
 import sys
 import unittest
 from datetime import datetime, timezone
+from pathlib import Path
 
-from cantrip import plugin
+from cantrip import conversation, plugin
 from cantrip._decode import decode
 from cantrip.conversation import Conversation, Entry, Media, Note, Output, Prompt, Reply, Run
 
@@ -23,6 +25,13 @@ class ConversationTest(unittest.TestCase):
         for size in (1, 7, len(wire)):
             self.assertEqual(decode(wire[i : i + size] for i in range(0, len(wire), size)), want)
 
+    def test_the_readme_names_every_field(self):
+        readme = (Path(__file__).parent.parent / "README.md").read_text()
+        for name in conversation.__all__:
+            row = readme.partition(f"\n| `{name}` |")[2].partition("\n")[0]
+            for field in dataclasses.fields(getattr(conversation, name)):
+                self.assertIn(f"`{field.name}`", row, name)
+
     def test_turns(self):
         note, reply, prompt = Entry(note=Note()), Entry(reply=Reply()), Entry(prompt=Prompt())
         theirs, ours = Entry(run=Run(author="model")), Entry(run=Run(author="user"))
@@ -39,7 +48,7 @@ class ConversationTest(unittest.TestCase):
     def test_an_exporter_is_tested_without_grpc(self):
         out = plugin.MemoryWriter()
         out.write(out.attach("a.txt", "é"))
-        self.assertEqual((out.data, out.attachments), (b"files/a.txt", {"a.txt": "é".encode()}))
+        self.assertEqual((out.content, out.companions), (b"out_files/a.txt", {"a.txt": "é".encode()}))
         out.attach("a.txt", "é")
         self.assertRaisesRegex(ValueError, "two different files", out.attach, "a.txt", "e")
         self.assertRaisesRegex(ValueError, "no folder", out.attach, "../a.txt", "e")
