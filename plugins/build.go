@@ -80,23 +80,6 @@ func (h *Host) build(ctx context.Context, call *commands.Call, src source, home 
 	return p, p.failed(notInstalled(err))
 }
 
-// notInstalled changes the advice in a fault to suit a plugin that has only been built.
-func notInstalled(err error) error {
-	const mend = "mend it and try again"
-	f, _ := errors.AsType[fault](err)
-	for advice, instead := range map[string]string{
-		tellAuthor:      mend,
-		updateOrRemove:  mend,
-		rebuildOrRemove: "give one that is, or the folder of its source",
-		makeExecutable:  "check its #! line, and that programs may run from the disk it is copied to",
-	} {
-		if what, ok := strings.CutSuffix(string(f), advice); ok {
-			return fault(what + instead)
-		}
-	}
-	return err
-}
-
 func (b *builder) copyExecutable(context.Context) error {
 	if err := copyFile(b.path, b.executable, 0o700); err != nil {
 		return fmt.Errorf("cannot copy %s: %w; check that it can be read, and that the disk has room", b.path, cause(err))

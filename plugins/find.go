@@ -3,7 +3,6 @@ package plugins
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -32,21 +31,6 @@ type installed struct {
 
 func (p *installed) launchable() bool { return p.argv != nil }
 func (p *installed) isBundled() bool  { return p.path == "" }
-
-// A fault is what a plugin did wrong, worded to follow its name.
-type fault string
-
-func (f fault) Error() string { return string(f) }
-
-func faultf(format string, args ...any) error { return fault(fmt.Sprintf(format, args...)) }
-
-// failed puts the plugin's name before a fault. Other errors pass unchanged.
-func (p *installed) failed(err error) error {
-	if f, ok := errors.AsType[fault](err); ok {
-		return fmt.Errorf("plugin %s %w", p.name, f)
-	}
-	return err
-}
 
 // normal returns the one spelling of a name in which _ and - are the same.
 func normal(name string) string { return strings.ReplaceAll(name, "-", "_") }

@@ -112,7 +112,7 @@ func writeWheel(folder string) (string, error) {
 	}
 	files := tree{}
 	data, err := fs.ReadFile(cantrip.Source(), "sdk/python/pyproject.toml")
-	if err := errors.Join(err, toml.Unmarshal(data, &pyproject), files.addPythonSDK("")); err != nil {
+	if err := errors.Join(err, toml.Unmarshal(data, &pyproject), files.addPythonSDK()); err != nil {
 		return "", err
 	}
 	project := pyproject.Project

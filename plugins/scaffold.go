@@ -2,6 +2,7 @@ package plugins
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -38,14 +39,7 @@ func (h *Host) scaffold(ctx context.Context, call *commands.Call, typed string) 
 	if _, err := call.Registry.Lookup(ctx, name); err == nil || h.named(name) != nil {
 		return fmt.Errorf("the name %s is taken by a command or a plugin; choose another", name)
 	}
-	language, entry, addSDK := "go", "main.go", tree.addGoSDK
-	if call.Options["lang"] == "python" {
-		language, entry, addSDK = "python", pythonMain, tree.addPythonSDK
-	}
-	files, err := fillTemplates(language, name)
-	if err == nil {
-		err = addSDK(files, name)
-	}
+	entry, files, err := scaffoldFiles(call.Options["lang"], name)
 	if err != nil {
 		return err
 	}
@@ -60,6 +54,17 @@ func (h *Host) scaffold(ctx context.Context, call *commands.Call, typed string) 
 	}
 	_, err = fmt.Fprintf(call.Out, "Wrote %s, with the exporter in %s\nNext: %%plugins install %s\n", folder, entry, typed)
 	return err
+}
+
+// scaffoldFiles returns a new plugin's files, and the name of the one with the exporter.
+func scaffoldFiles(language, name string) (entry string, files tree, err error) {
+	if files, err = fillTemplates(cmp.Or(language, "go"), name); err != nil {
+		return "", nil, err
+	}
+	if language == "python" {
+		return pythonMain, files, files.addPythonSDK()
+	}
+	return "main.go", files, files.addGoSDK(name)
 }
 
 func fillTemplates(language, name string) (tree, error) {
@@ -136,6 +141,6 @@ func (t tree) addGoSDK(name string) error {
 	return t.add("go.sum", "go.sum")
 }
 
-func (t tree) addPythonSDK(string) error {
+func (t tree) addPythonSDK() error {
 	return errors.Join(t.add(pythonPackage, "sdk/python/"+pythonPackage), t.add(pythonPackage+"/LICENSE", "LICENSE"))
 }
