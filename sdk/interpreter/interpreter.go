@@ -31,8 +31,8 @@ type Options struct {
 	Model string
 	// BaseURL is the address of a server that speaks OpenAI's API.
 	BaseURL string
-	// APIKey replaces the key that the environment has for that server. If neither
-	// these options nor the environment name a server, it goes to OpenAI.
+	// APIKey replaces the key that the environment has for that server. With no base
+	// URL, and no provider in the model's name, it goes to OpenAI.
 	APIKey string
 	// System is added to cantrip's own system prompt. If set, it also replaces
 	// the one that a resumed conversation was saved with.
