@@ -121,7 +121,7 @@ func (s Settings) ChildEnv(environ []string) []string {
 // masking them would spoil ordinary text.
 func (s Settings) Secrets(getenv func(string) string) []string {
 	const shortest = 8
-	secrets := []string{password(s.BaseURL), password(s.Search.URL), password(getenv(openAIBaseVariable))}
+	secrets := []string{password(s.BaseURL), password(s.Search.URL), password(getenv(openAIBaseVariable)), s.jupyterToken}
 	for _, name := range s.keyVariables() {
 		secrets = append(secrets, strings.TrimSpace(getenv(name)))
 	}

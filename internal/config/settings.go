@@ -51,6 +51,8 @@ type Settings struct {
 	keyOwner string
 	// namedKeys holds every variable that api_key_env has named, in any profile.
 	namedKeys []string
+	// jupyterToken came in the address that JupyterURL was set from.
+	jupyterToken string
 }
 
 // A Key describes a setting.
@@ -110,7 +112,7 @@ func table() []setting {
 		{Key{"sandbox", "let code write only in this directory, with no network (Linux)", "", true, ""},
 			func(s *Settings) value { return switchValue{&s.Sandbox} }},
 		{Key{"jupyter_url", "run all code on this Jupyter server, with JUPYTER_TOKEN", "URL", true, ""},
-			func(s *Settings) value { return jupyterValue{urlValue{&s.JupyterURL}} }},
+			func(s *Settings) value { return jupyterValue{s} }},
 		{Key{"web_search", "search the web for each prompt, and give the model the top pages", "", true, ""},
 			func(s *Settings) value { return switchValue{&s.WebSearch} }},
 		{Key{"no_history", "save neither the conversation nor what you type", "", true, ""},

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cantrip/cantrip/internal/config"
 	"github.com/cantrip/cantrip/internal/jupyter"
 	"github.com/cantrip/cantrip/internal/runtimes"
 	"github.com/cantrip/cantrip/internal/text"
@@ -31,7 +30,7 @@ type Kernel struct {
 func (e *Engine) setUpKernels() {
 	e.kernels = map[string]string{}
 	if address := e.Settings.JupyterURL; address != "" {
-		e.server = jupyter.NewServer(address, strings.TrimSpace(e.Getenv(config.JupyterTokenVariable)), e.Settings.ChildEnv(e.options.Environ))
+		e.server = jupyter.NewServer(address, e.Settings.JupyterToken(e.Getenv), e.Settings.ChildEnv(e.options.Environ))
 		e.assign(conversation.Python, "")
 	}
 }

@@ -1,0 +1,28 @@
+package config
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestATokenInTheJupyterAddressIsKeptApart(t *testing.T) {
+	env := values{JupyterTokenVariable: "the-variables"}
+	var s Settings
+	for _, c := range []struct{ given, token string }{
+		{"http://h:8888/lab?reset&token=the-addresses#top", "the-addresses"},
+		{"http://h:8888/lab#top", "the-variables"}, // the last address's token does not follow
+	} {
+		if err := s.Set("jupyter_url", c.given); err != nil {
+			t.Fatal(err)
+		}
+		shown, _ := s.Get("jupyter_url")
+		if token := s.JupyterToken(env.get); shown != "http://h:8888/lab" || token != c.token || !slices.Contains(s.Secrets(env.get), token) {
+			t.Errorf("%s gave %s, the token %q and the secrets %q", c.given, shown, token, s.Secrets(env.get))
+		}
+	}
+	for _, bad := range []string{"?token=x", "h:8888/?token=x", "http://me:password@h"} {
+		if s.Set("jupyter_url", bad) == nil {
+			t.Errorf("%s was accepted", bad)
+		}
+	}
+}
