@@ -79,7 +79,7 @@ func gist(turn []conversation.Entry) string {
 	if reply := turn[0].Reply; reply != nil {
 		said = reply.Text
 	}
-	return render.Fit(text.Line(text.Head(said, 1000)), 50)
+	return text.Fit(text.Line(text.Head(said, 1000)), 50)
 }
 
 func completeTurn(_ context.Context, call *Call, word string) []Candidate {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/cantrip/cantrip/internal/catalog"
-	"github.com/cantrip/cantrip/internal/render"
 	"github.com/cantrip/cantrip/internal/store"
 	"github.com/cantrip/cantrip/internal/text"
 	"github.com/cantrip/cantrip/sdk/conversation"
@@ -33,7 +32,7 @@ func deleteCommand() Command {
 			if err != nil {
 				return err
 			}
-			what := fmt.Sprintf("%q (%s, %s)", render.Fit(item.Title, 50), item.ID, text.Count(item.Turns, "turn"))
+			what := fmt.Sprintf("%q (%s, %s)", text.Fit(item.Title, 50), item.ID, text.Count(item.Turns, "turn"))
 			if err := call.confirmErasing(ctx, what); err != nil {
 				return err
 			}
@@ -134,7 +133,7 @@ func (e *Env) relatives(ctx context.Context, j *store.Journal) (report string, c
 	for _, item := range all {
 		if item.Path != j.Path() && root(item.JournalID) == root(j.ID) {
 			copied = copied || item.JournalID == j.ID
-			report += fmt.Sprintf("\nA fork or copy remains, and may hold the same: %s %s", item.ID, render.Fit(item.Title, 40))
+			report += fmt.Sprintf("\nA fork or copy remains, and may hold the same: %s %s", item.ID, text.Fit(item.Title, 40))
 		}
 	}
 	return report, copied, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strings"
 
@@ -41,15 +42,15 @@ func help(ctx context.Context, call *Call) error {
 	for group, commands := range grouped(call.Registry.All(ctx)) {
 		call.Out.Heading(string(group))
 		for _, c := range commands {
-			call.printf("  %-22s %s\n", c.usage(false), c.Summary)
+			call.Out.Row("  "+c.usage(false), 25, c.Summary)
 		}
 	}
-	call.printf("\nAnything else goes to the model. %%help NAME says more; Tab completes.\n")
+	call.Out.Paragraph("\nAnything else goes to the model. %help NAME says more; Tab completes.")
 	return nil
 }
 
 // grouped yields the commands of each group that has any, in the order of %help.
-func grouped(all []Command) func(yield func(Group, []Command) bool) {
+func grouped(all []Command) iter.Seq2[Group, []Command] {
 	return func(yield func(Group, []Command) bool) {
 		for _, group := range []Group{GroupConversation, GroupSaved, GroupCode, GroupModel, GroupExport, GroupPlugins, GroupShell} {
 			members := slices.DeleteFunc(slices.Clone(all), func(c Command) bool { return c.Group != group })
@@ -62,12 +63,12 @@ func grouped(all []Command) func(yield func(Group, []Command) bool) {
 
 func (c *Command) describe(out *render.Printer) {
 	out.Heading(c.usage(true))
-	fmt.Fprintf(out, "%s\n", out.Wrap(c.about()))
+	out.Paragraph(c.about())
 	if len(c.Flags) > 0 {
 		fmt.Fprintln(out)
 	}
 	for _, f := range c.Flags {
-		fmt.Fprintf(out, "  %-18s %s\n", flagUsage(f), flagSummary(f))
+		out.Row("  "+flagUsage(f), 21, flagSummary(f))
 	}
 }
 

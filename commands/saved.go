@@ -69,7 +69,7 @@ func (e *Env) Continue(ctx context.Context) error {
 		return errors.New("there is no saved conversation to continue; leave out -c to start one")
 	}
 	none := fmt.Errorf("no conversation began in this directory; -r %s resumes the latest from elsewhere, and --conversations lists all", item.ID)
-	question := fmt.Sprintf("No conversation began here. Continue %q from %s?", render.Fit(item.Title, 50), cmp.Or(item.Directory, "elsewhere"))
+	question := fmt.Sprintf("No conversation began here. Continue %q from %s?", text.Fit(item.Title, 50), cmp.Or(item.Directory, "elsewhere"))
 	if yes, err := e.confirm(ctx, question, none); !yes {
 		return cmp.Or(err, none)
 	}
@@ -92,7 +92,7 @@ func (e *Env) recap(verb string) {
 	const shown = 3
 	j := e.Engine.Journal()
 	turns := conversation.Turns(j.Branch())
-	e.Out.Hint(fmt.Sprintf("%s %q (%s, %s).", verb, render.Fit(j.Title, 50), j.ID, text.Count(len(turns), "turn")))
+	e.Out.Hint(fmt.Sprintf("%s %q (%s, %s).", verb, text.Fit(j.Title, 50), j.ID, text.Count(len(turns), "turn")))
 	for _, turn := range turns[max(len(turns)-shown, 0):] {
 		e.Out.Entries(turn, render.View{Path: j.FilePath, Lines: 12})
 	}

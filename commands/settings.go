@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/cantrip/cantrip/internal/config"
-	"github.com/cantrip/cantrip/internal/render"
 	"github.com/cantrip/cantrip/internal/text"
 )
 
@@ -65,7 +64,7 @@ func (e *Env) setting(key string) (string, error) {
 		return u.Redacted(), nil
 	}
 	value, err := s.Get(key)
-	return render.Fit(text.Line(e.Engine.Mask(value)), 100), err
+	return text.Fit(text.Line(e.Engine.Mask(value)), 100), err
 }
 
 func set(ctx context.Context, call *Call) error {

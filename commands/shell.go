@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/cantrip/cantrip/internal/render"
 	"github.com/cantrip/cantrip/internal/text"
 	"github.com/cantrip/cantrip/sdk/conversation"
 )
@@ -57,7 +56,7 @@ func info(_ context.Context, call *Call) error {
 		}
 	}
 	if system := e.System(); system != "" {
-		row("System prompt", render.Fit(text.Line(system), 64))
+		row("System prompt", text.Fit(text.Line(system), 64))
 	}
 	row("Auto-run", onOff(e.AutoRun()))
 	row("Sandbox", onOff(e.Sandboxed()))
@@ -69,7 +68,7 @@ func info(_ context.Context, call *Call) error {
 		row(strings.ToUpper(r.Language[:1])+strings.Replace(r.Language[1:], "script", "Script", 1), r.Path)
 	}
 	if j := e.Journal(); len(j.Entries) > 0 {
-		row("Conversation", fmt.Sprintf("%s (%s, %s)", render.Fit(j.Title, 40), j.ID, text.Count(len(conversation.Turns(j.Branch())), "turn")))
+		row("Conversation", fmt.Sprintf("%s (%s, %s)", text.Fit(j.Title, 40), j.ID, text.Count(len(conversation.Turns(j.Branch())), "turn")))
 		row("Journal", cmp.Or(j.Path(), "not saved"))
 	}
 	if e.Store().Private() {

@@ -11,8 +11,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"github.com/cantrip/cantrip/commands"
 	"github.com/cantrip/cantrip/internal/catalog"
 	"github.com/cantrip/cantrip/internal/config"
@@ -137,13 +135,13 @@ func zshReplies(found []commands.Candidate) []string {
 	const widest = 40
 	width := 0
 	for _, c := range found {
-		width = min(max(width, ansi.StringWidth(c.Text)), widest)
+		width = min(max(width, text.Width(c.Text)), widest)
 	}
 	var replies []string
 	for _, c := range found {
 		label := c.Text
 		if c.Description != "" {
-			label += strings.Repeat(" ", max(width-ansi.StringWidth(label), 0)) + "  -- " + text.Line(c.Description)
+			label += strings.Repeat(" ", max(width-text.Width(label), 0)) + "  -- " + text.Line(c.Description)
 		}
 		replies = append(replies, c.Text+"\t"+label)
 	}

@@ -6,8 +6,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/rivo/uniseg"
-
 	"github.com/cantrip/cantrip/internal/text"
 )
 
@@ -68,7 +66,7 @@ func (c *cells) encode(s string, pasted bool) string {
 	for s != "" {
 		x := cell{text: s, pasted: pasted, folded: true}
 		if !fold && len(c.table) < manyTokens {
-			x = cell{text: firstCharacter(s), pasted: pasted}
+			x = cell{text: text.FirstCharacter(s), pasted: pasted}
 		}
 		b.WriteRune(c.token(x))
 		s = s[len(x.text):]
@@ -139,14 +137,6 @@ func (x cell) display() string {
 	}
 	// In ASCII, for consoles that know nothing else.
 	return strings.NewReplacer("‹", "<", "›", ">").Replace(text.Visible(x.text))
-}
-
-func firstCharacter(s string) string {
-	if s[0] < utf8.RuneSelf && (len(s) == 1 || s[1] < utf8.RuneSelf) {
-		return s[:1]
-	}
-	character, _, _, _ := uniseg.FirstGraphemeClusterInString(s, -1)
-	return character
 }
 
 func lineCount(s string) int {

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rivo/uniseg"
-
 	"github.com/cantrip/cantrip/internal/text"
 )
 
@@ -26,48 +24,29 @@ func (m *menuView) rows(cols int, style func(style, s string) string) []string {
 	labelWidth, descriptionWidth := 0, 0
 	for i, c := range m.choices {
 		labels[i], descriptions[i] = text.Line(cmp.Or(c.Label, c.Insert)), text.Line(c.Description)
-		labelWidth = max(labelWidth, uniseg.StringWidth(labels[i]))
-		descriptionWidth = max(descriptionWidth, uniseg.StringWidth(descriptions[i]))
+		labelWidth = max(labelWidth, text.Width(labels[i]))
+		descriptionWidth = max(descriptionWidth, text.Width(descriptions[i]))
 	}
 	room := cols - 1 - marker
 	labelWidth = min(labelWidth, max(room*2/3, room-gap-descriptionWidth, min(room, 24)))
 	descriptionWidth = min(descriptionWidth, room-labelWidth-gap)
-	word := uniseg.StringWidth(m.lead[strings.LastIndexByte(m.lead, '\n')+1:]) % cols
+	word := text.Width(m.lead[strings.LastIndexByte(m.lead, '\n')+1:]) % cols
 	indent := strings.Repeat(" ", max(min(word-marker, room-labelWidth-gap-descriptionWidth), 0))
 
 	var rows []string
 	for _, i := range m.shown {
-		label, description := fit(labels[i], labelWidth), fit(descriptions[i], descriptionWidth)
+		label, description := text.Fit(labels[i], labelWidth), text.Fit(descriptions[i], descriptionWidth)
 		if description != "" {
-			label += strings.Repeat(" ", labelWidth-uniseg.StringWidth(label)+gap)
+			label += strings.Repeat(" ", labelWidth-text.Width(label)+gap)
 		}
 		if i == m.selected {
-			rows = append(rows, indent+style(selectedStyle, fit("* "+label+description, cols-1)))
+			rows = append(rows, indent+style(selectedStyle, text.Fit("* "+label+description, cols-1)))
 		} else {
-			rows = append(rows, indent+fit("  "+label, cols-1)+style(faintStyle, description))
+			rows = append(rows, indent+text.Fit("  "+label, cols-1)+style(faintStyle, description))
 		}
 	}
 	if more := m.total - 1 - m.shown[len(m.shown)-1]; more > 0 {
-		rows = append(rows, indent+style(faintStyle, fit(fmt.Sprintf("  (%d more)", more), cols-1-len(indent))))
+		rows = append(rows, indent+style(faintStyle, text.Fit(fmt.Sprintf("  (%d more)", more), cols-1-len(indent))))
 	}
 	return rows
-}
-
-// fit shortens s to at most width columns.
-func fit(s string, width int) string {
-	const dots = "..."
-	if uniseg.StringWidth(s) <= width {
-		return s
-	}
-	if width <= len(dots) {
-		return ""
-	}
-	end := 0
-	for used := len(dots); ; {
-		character := firstCharacter(s[end:])
-		if used += uniseg.StringWidth(character); used > width {
-			return s[:end] + dots
-		}
-		end += len(character)
-	}
 }

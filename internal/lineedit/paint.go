@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rivo/uniseg"
-
 	"github.com/cantrip/cantrip/internal/terminal"
+	"github.com/cantrip/cantrip/internal/text"
 )
 
 // Styles use the terminal's own palette and background, so they suit light and dark themes.
@@ -153,7 +152,7 @@ type layout struct {
 func (p *painter) layOut(v view, cols int) *layout {
 	l := &layout{cols: cols}
 	// Later lines are indented to match the first.
-	indent := "\n" + strings.Repeat(" ", min(uniseg.StringWidth(v.prompt), cols/4))
+	indent := "\n" + strings.Repeat(" ", min(text.Width(v.prompt), cols/4))
 	if p.color {
 		l.open.WriteString(promptStyle)
 	}
@@ -170,14 +169,14 @@ func (p *painter) layOut(v view, cols int) *layout {
 
 func (l *layout) add(s string) {
 	for s != "" {
-		character, width := firstCharacter(s), 1
+		character, width := text.FirstCharacter(s), 1
 		s = s[len(character):]
 		if character == "\n" {
 			l.endRow(false)
 			continue
 		}
 		if len(character) > 1 {
-			width = uniseg.StringWidth(character)
+			width = text.Width(character)
 		}
 		if l.width+width > l.cols {
 			l.open.WriteString(strings.Repeat(" ", l.cols-l.width))

@@ -6,9 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/rivo/uniseg"
-
 	"github.com/cantrip/cantrip/internal/terminal"
+	"github.com/cantrip/cantrip/internal/text"
 )
 
 // readPlain reads a line with no escape codes. It does its own echo, because
@@ -28,7 +27,7 @@ func (e *Editor) readPlain(ctx context.Context) (Line, error) {
 		if strings.Contains(gone, "\n") { // there is no way up
 			show("\n" + e.options.Prompt + table.display(line))
 		} else {
-			show(strings.Repeat("\b \b", uniseg.StringWidth(gone)))
+			show(strings.Repeat("\b \b", text.Width(gone)))
 		}
 	}
 

@@ -27,12 +27,12 @@ func (f *field) edit(key terminal.Key) {
 	case terminal.Backspace:
 		f.before = strings.TrimSuffix(f.before, lastCharacter(f.before))
 	case terminal.Delete:
-		f.after = strings.TrimPrefix(f.after, firstCharacter(f.after))
+		f.after = strings.TrimPrefix(f.after, text.FirstCharacter(f.after))
 	case terminal.Left, "ctrl+b":
 		c := lastCharacter(f.before)
 		f.before, f.after = strings.TrimSuffix(f.before, c), c+f.after
 	case terminal.Right, "ctrl+f":
-		c := firstCharacter(f.after)
+		c := text.FirstCharacter(f.after)
 		f.before, f.after = f.before+c, f.after[len(c):]
 	case terminal.Home, "ctrl+a":
 		*f = field{after: f.String()}
@@ -52,38 +52,21 @@ func (f *field) insert(s string) { f.before += text.Head(s, max(maxField-len(f.S
 // view returns the part around the cursor that fits a width, and the cursor's column in it.
 func (f *field) view(width int) (shown string, cursor int) {
 	before := f.before
-	for cursor = uniseg.StringWidth(before); cursor > width && before != ""; {
+	for cursor = text.Width(before); cursor > width && before != ""; {
 		var w int
 		_, before, w, _ = uniseg.FirstGraphemeClusterInString(before, -1)
 		cursor -= w
 	}
-	after, _ := cut(f.after, width-cursor)
+	after, _ := text.Cut(f.after, width-cursor)
 	return before + after, cursor
-}
-
-func firstCharacter(s string) string {
-	c, _, _, _ := uniseg.FirstGraphemeClusterInString(s, -1)
-	return c
 }
 
 func lastCharacter(s string) (c string) {
 	for ; s != ""; s = s[len(c):] {
-		c = firstCharacter(s)
+		c = text.FirstCharacter(s)
 	}
 	return c
 }
 
 // clean makes one safe line, of a bounded length, out of any text.
 func clean(s string) string { return text.Line(text.Head(s, maxField)) }
-
-// cut splits s after as many characters as fit a width.
-func cut(s string, width int) (head, rest string) {
-	for rest = s; rest != ""; {
-		_, next, w, _ := uniseg.FirstGraphemeClusterInString(rest, -1)
-		if width -= w; width < 0 {
-			break
-		}
-		rest = next
-	}
-	return s[:len(s)-len(rest)], rest
-}

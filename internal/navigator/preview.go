@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rivo/uniseg"
-
 	"github.com/cantrip/cantrip/internal/render"
 	"github.com/cantrip/cantrip/internal/text"
 	"github.com/cantrip/cantrip/sdk/conversation"
@@ -102,7 +100,7 @@ func rule(label string, width int) line {
 	if label != "" {
 		label = "-- " + label + " "
 	}
-	return line{{dim, label + strings.Repeat("-", max(width-uniseg.StringWidth(label), 0))}}
+	return line{{dim, label + strings.Repeat("-", max(width-text.Width(label), 0))}}
 }
 
 // wrap makes any text safe, and breaks it into at most limit lines, between words where it can.
@@ -114,11 +112,11 @@ func wrap(s span, width, limit int) []line {
 			if len(lines) >= limit {
 				return lines
 			}
-			head, tail := cut(rest, min(width, maxWrap))
+			head, tail := text.Cut(rest, min(width, maxWrap))
 			if i := strings.LastIndexByte(head, ' '); tail != "" && tail[0] != ' ' && i > len(head)/2 {
 				head = head[:i]
 			} else if head == "" {
-				head = firstCharacter(rest) // wider than the window
+				head = text.FirstCharacter(rest) // wider than the window
 			}
 			lines, rest = append(lines, line{{s.style, head}}), strings.TrimLeft(rest[len(head):], " ")
 		}

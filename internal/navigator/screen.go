@@ -5,10 +5,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/rivo/uniseg"
-
-	"github.com/cantrip/cantrip/internal/render"
 	"github.com/cantrip/cantrip/internal/terminal"
+	"github.com/cantrip/cantrip/internal/text"
 )
 
 // A style is the parameters of an SGR sequence. None names a background or a
@@ -74,13 +72,13 @@ func (s *screen) draw(lines []line, width, cursor int) {
 func (s *screen) encode(l line, width int) string {
 	var b strings.Builder
 	for _, part := range l {
-		text := render.Fit(part.text, width)
+		shown := text.Fit(part.text, width)
 		if s.color && part.style != plain {
-			b.WriteString("\x1b[" + string(part.style) + "m" + text + "\x1b[0m")
+			b.WriteString("\x1b[" + string(part.style) + "m" + shown + "\x1b[0m")
 		} else {
-			b.WriteString(text)
+			b.WriteString(shown)
 		}
-		if width -= uniseg.StringWidth(text); text != part.text {
+		if width -= text.Width(shown); shown != part.text {
 			break
 		}
 	}

@@ -6,10 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rivo/uniseg"
-
 	"github.com/cantrip/cantrip/internal/catalog"
-	"github.com/cantrip/cantrip/internal/render"
 	"github.com/cantrip/cantrip/internal/text"
 )
 
@@ -65,13 +62,13 @@ func (n *navigator) firstRow(width int) (row line, cursor int) {
 	case deleting:
 		label = "Delete? [y/N] "
 		if room := width - len(`Delete "" for good? [y/N] yes`); room >= 10 {
-			label = `Delete "` + render.Fit(title(n.subject), min(room, 60)) + `" for good? [y/N] `
+			label = `Delete "` + text.Fit(title(n.subject), min(room, 60)) + `" for good? [y/N] `
 		}
 	}
-	used := uniseg.StringWidth(label)
+	used := text.Width(label)
 	shown, cursor := typed.view(width - used)
 	row = line{{bold, label}, {plain, shown}}
-	if gap := width - used - uniseg.StringWidth(shown) - len(status); gap >= 2 {
+	if gap := width - used - text.Width(shown) - len(status); gap >= 2 {
 		row = append(row, span{dim, strings.Repeat(" ", gap) + status})
 	}
 	return row, min(used+cursor, width)
@@ -116,7 +113,7 @@ func (n *navigator) rows(l layout) []line {
 			continue
 		}
 		row := "> " + about + title(item) + snippet
-		lines = append(lines, line{{reverse, row + strings.Repeat(" ", max(l.width-uniseg.StringWidth(row), 0))}})
+		lines = append(lines, line{{reverse, row + strings.Repeat(" ", max(l.width-text.Width(row), 0))}})
 	}
 	return lines
 }

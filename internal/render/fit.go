@@ -3,53 +3,47 @@ package render
 import (
 	"strings"
 
-	"github.com/rivo/uniseg"
+	"github.com/cantrip/cantrip/internal/text"
 )
 
-// Fit cuts a line so that it takes at most width columns.
-func Fit(line string, width int) string {
-	const mark = "..."
-	used, cut, state := 0, 0, -1
-	for rest := line; rest != ""; {
-		var w int
-		_, rest, w, state = uniseg.FirstGraphemeClusterInString(rest, state)
-		if used += w; used > width {
-			return line[:cut] + mark[:min(len(mark), max(width, 0))]
-		} else if used <= width-len(mark) {
-			cut = len(line) - len(rest)
-		}
-	}
-	return line
-}
+// widestProse is as long as a line can be and still be easy to read.
+const widestProse = 100
 
 // Fit cuts a line to the width of the terminal. A pipe gets it whole.
 func (p *Printer) Fit(line string) string {
 	if p.out.Columns == nil {
 		return line
 	}
-	return Fit(line, p.out.Columns()-1)
+	return text.Fit(line, p.out.Columns()-1)
 }
 
-// Wrap breaks paragraphs between words to suit the terminal. Indented lines stay as they are.
-func (p *Printer) Wrap(s string) string {
+// Paragraph prints part of a command's result, broken between words to suit the terminal.
+func (p *Printer) Paragraph(s string) {
 	width := 80
 	if p.out.Columns != nil {
-		width = min(p.out.Columns()-1, 100)
+		width = min(p.out.Columns()-1, widestProse)
 	}
-	var lines []string
-	for paragraph := range strings.SplitSeq(s, "\n") {
-		if strings.HasPrefix(paragraph, " ") {
-			lines = append(lines, paragraph)
-			continue
+	p.write(text.Wrap(text.Strip(s), width) + "\n")
+}
+
+// Row prints a label, and a description that starts at a column and wraps
+// below itself. A pipe gets one line.
+func (p *Printer) Row(label string, column int, description string) {
+	const narrowest = 20
+	label, description = text.Strip(label), text.Strip(description)
+	gap := strings.Repeat(" ", max(column-text.Width(label), 1))
+	if p.out.Columns != nil {
+		room := p.out.Columns() - 1 - column
+		if room < narrowest { // no room for two columns
+			column, room = 4, p.out.Columns()-1-4
 		}
-		line := ""
-		for _, word := range strings.Fields(paragraph) {
-			if line != "" && uniseg.StringWidth(line+" "+word) > width {
-				lines, line = append(lines, line), ""
-			}
-			line = strings.TrimPrefix(line+" "+word, " ")
+		below := "\n" + strings.Repeat(" ", column)
+		if text.Width(label) >= column {
+			gap = below
+		} else {
+			gap = below[1+text.Width(label):]
 		}
-		lines = append(lines, line)
+		description = strings.ReplaceAll(text.Wrap(description, room), "\n", below)
 	}
-	return strings.Join(lines, "\n")
+	p.write(label + gap + description + "\n")
 }

@@ -228,7 +228,7 @@ func (p *Printer) Notice(s string) { p.aside(yellow, s) }
 
 // Interrupted acknowledges Ctrl-C, unless the end of a run just has.
 func (p *Printer) Interrupted() {
-	if p.lastAside != interrupted {
+	if !strings.HasPrefix(p.lastAside, interrupted) {
 		p.Notice(interrupted)
 	}
 	p.lastAside = ""
@@ -256,8 +256,11 @@ func (p *Printer) aside(st style, s string) {
 	if p.watched() {
 		p.endLine()
 	}
-	p.lastAside = s
-	p.status.write(p.err, p.err.Terminal, p.err.paint(st, text.Strip(s))+"\n")
+	p.lastAside, s = s, text.Strip(s)
+	if p.err.Columns != nil {
+		s = text.Wrap(s, p.err.Columns()-1)
+	}
+	p.status.write(p.err, p.err.Terminal, p.err.paint(st, s)+"\n")
 }
 
 // Echo passes on what appeared on the running code's own terminal, such as a

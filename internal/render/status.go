@@ -7,8 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rivo/uniseg"
-
 	"github.com/cantrip/cantrip/internal/text"
 )
 
@@ -50,8 +48,8 @@ func (s *status) draw() {
 	if s.line == "" || s.blocked {
 		return
 	}
-	line := Fit(s.line, s.to.Columns()-1)
-	width := uniseg.StringWidth(line)
+	line := text.Fit(s.line, s.to.Columns()-1)
+	width := text.Width(line)
 	// Writing over the last one, rather than erasing it first, does not flicker.
 	_, _ = io.WriteString(s.to, "\r"+s.to.paint(dim, line)+strings.Repeat(" ", max(s.shown-width, 0)))
 	s.shown = max(s.shown, width)
