@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cantrip/cantrip/internal/catalog"
+	"github.com/cantrip/cantrip/internal/render"
 	"github.com/cantrip/cantrip/internal/store"
 	"github.com/cantrip/cantrip/internal/text"
 	"github.com/cantrip/cantrip/sdk/conversation"
@@ -67,7 +68,7 @@ func (c *Call) confirmErasing(ctx context.Context, what string) error {
 	}
 	yes, err := c.confirm(ctx, "Erase "+what+" for good?", fmt.Errorf("erasing %s cannot be undone; add --force to do it", what))
 	if !yes && err == nil {
-		return errors.New("nothing was erased")
+		return render.Declined("nothing was erased")
 	}
 	return err
 }

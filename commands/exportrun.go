@@ -10,6 +10,7 @@ import (
 
 	"github.com/cantrip/cantrip/internal/export"
 	"github.com/cantrip/cantrip/internal/redact"
+	"github.com/cantrip/cantrip/internal/render"
 	"github.com/cantrip/cantrip/internal/store"
 	"github.com/cantrip/cantrip/internal/text"
 	"github.com/cantrip/cantrip/sdk/conversation"
@@ -186,7 +187,7 @@ func (r *exportRun) askToReplace(ctx context.Context, existing string) (err erro
 	if r.mayReplace {
 		return nil
 	} else if err == nil {
-		err = fmt.Errorf("nothing was written to %s", existing)
+		err = render.Declined("nothing was written to " + existing)
 	}
 	return refusal{err}
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cantrip/cantrip/internal/render"
 	"github.com/cantrip/cantrip/internal/text"
 	"github.com/cantrip/cantrip/sdk/conversation"
 	"github.com/cantrip/cantrip/sdk/plugin"
@@ -27,8 +28,6 @@ func replayCommand() Command {
 		Run: replay,
 	}
 }
-
-var errNoReplay = errors.New("nothing was run")
 
 func replay(ctx context.Context, call *Call) error {
 	ran := call.Engine.Ran()
@@ -128,7 +127,7 @@ func (c *Call) approveReplay(ctx context.Context, skipped []bool) error {
 		case "y", "yes":
 			return nil
 		case "", "n", "no":
-			return errNoReplay
+			return render.Declined("nothing was run")
 		}
 		if err := markRuns(skipped, answer); err != nil {
 			c.Out.Notice(fmt.Sprintf("Leaving out %v.", err))

@@ -70,7 +70,7 @@ func (s *streams) stream(f *os.File) render.Stream {
 	if !term.IsTerminal(fd) {
 		return render.Stream{Writer: f}
 	}
-	return render.Stream{Writer: f, Terminal: true, Color: s.color, Unicode: inUnicodeLocale(), Columns: func() int {
+	return render.Stream{Writer: f, Terminal: true, Escapes: !s.plain, Color: s.color, Unicode: inUnicodeLocale(), Columns: func() int {
 		if columns, _, err := term.GetSize(fd); err == nil && columns > 0 {
 			return columns
 		}

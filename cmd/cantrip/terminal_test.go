@@ -314,7 +314,7 @@ func TestReplacingAFileNeedsAYes(t *testing.T) {
 	path := u.write("notes.md", "mine")
 	s := u.shell()
 	s.enter("hello", "You said")
-	for answer, want := range []string{"nothing was written", path} {
+	for answer, want := range []string{"Nothing was written", path} {
 		s.Send("%markdown notes.md\r")
 		s.WaitForEnd("[y/N]")
 		s.enter([]string{"", "y"}[answer], want)

@@ -14,10 +14,68 @@ const longestHighlighted = 1000
 // A codeBlock prints code with no margin, so that it can be copied.
 type codeBlock struct {
 	fence string
-	lines *highlight.Lines
+	// quoted says that each of its lines starts with a quotation's marker.
+	quoted bool
+	lines  *highlight.Lines
 	// line is the start of the current line, and shown how much of it is on the screen.
 	line  string
 	shown int
+}
+
+const quoteMarker = "> "
+
+func isFence(line string) bool {
+	return strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")
+}
+
+// openFence starts a block, given its first line less the indentation.
+func (r *Renderer) openFence(line string) {
+	opening, quoted := strings.CutPrefix(line, quoteMarker)
+	info := strings.TrimLeft(opening, opening[:1])
+	if strings.Contains(info, "`") { // code within a line
+		r.proseLine(line)
+		return
+	}
+	language, _, _ := strings.Cut(strings.TrimSpace(info), " ")
+	label := language
+	if r.page.unstyled {
+		label, language = opening, ""
+	}
+	if r.languages[language] == nil {
+		r.languages[language] = highlight.NewLines(language)
+	}
+	r.languages[language].Restart()
+	r.code = &codeBlock{fence: opening[:len(opening)-len(info)], quoted: quoted, lines: r.languages[language]}
+	if label != "" {
+		r.page.raw(r.pending[:strings.IndexByte(r.pending, line[0])]+label, dim)
+		r.page.endLine()
+	}
+}
+
+// beginInCode is begin for a line after an opening fence.
+func (r *Renderer) beginInCode(ended bool) bool {
+	fence := r.code.fence
+	if !ended && len(r.pending) < longestMarkers && strings.Trim(r.pending, "> \t"+fence[:1]) == "" {
+		return false
+	}
+	if r.code.quoted {
+		rest, quoted := strings.CutPrefix(strings.TrimLeft(r.pending, " \t"), ">")
+		if !quoted {
+			r.code = nil
+			return r.begin(ended)
+		}
+		r.pending = strings.TrimPrefix(rest, " ")
+	}
+	if line := strings.TrimSpace(r.pending); !ended || len(line) < len(fence) || strings.Trim(line, fence[:1]) != "" {
+		r.kind = codeLine
+		return true
+	}
+	r.code = nil
+	if r.page.unstyled {
+		r.page.raw(r.pending, 0)
+		r.page.endLine()
+	}
+	return true
 }
 
 // write shows code at once, and colours a line in place when it is complete.

@@ -15,6 +15,8 @@ const (
 // inline renders emphasis, code and links within one line.
 type inline struct {
 	base style
+	// literal leaves every marker as it is.
+	literal bool
 	// open holds the markers of emphasis that has not ended.
 	open []string
 	// last is the character before the pending text, or 0.
@@ -42,8 +44,8 @@ func (in *inline) render(text string, ended bool, write func(string, style)) str
 	for text != "" {
 		n := strings.IndexAny(text, "\\`*_~[")
 		switch {
-		case n != 0:
-			if n < 0 {
+		case n != 0 || in.literal:
+			if n < 0 || in.literal {
 				n = len(text)
 			}
 			write(text[:n], in.style())
@@ -106,7 +108,8 @@ func (in *inline) link(text string, ended bool, write func(string, style)) int {
 	window := text[:min(len(text), spanLookahead)]
 	label, rest, closed := strings.Cut(window[1:], "]")
 	end := closingParenthesis(rest)
-	switch isLink := !isWordCharacter(in.last) && !strings.Contains(label, "["); { // and not a[0](x)
+	// Neither a[0](x) nor a picture is a link.
+	switch isLink := !isWordCharacter(in.last) && in.last != '!' && !strings.Contains(label, "["); {
 	case isLink && end > 0:
 		inner := inline{base: in.style() | underline}
 		inner.render(label, true, write)

@@ -40,28 +40,49 @@ const (
 
 type symbols struct{ bullet, bar, rule, cross string }
 
-// New returns a Renderer for a terminal whose width columns reports. With
-// unicode false, it adds only ASCII of its own.
-func New(columns func() int, unicode bool) *Renderer {
-	r := &Renderer{page: page{columns: columns}, symbols: symbols{"-", "|", "-", "+"}, blank: true, languages: map[string]*highlight.Lines{}}
-	if unicode {
+// Options describe the terminal, and how the text is to look in it.
+type Options struct {
+	// Columns reports its width.
+	Columns func() int
+	// Unicode says that it can show more than ASCII.
+	Unicode bool
+	// Styles allows colour, bold and the like. Without them the text is still
+	// laid out, and keeps its markers for headings, emphasis and code.
+	Styles bool
+	// Faint dims all of the text.
+	Faint bool
+}
+
+// New returns a Renderer for one document.
+func New(o Options) *Renderer {
+	r := &Renderer{
+		page: page{columns: o.Columns, unstyled: !o.Styles}, symbols: symbols{"-", "|", "-", "+"},
+		blank: true, languages: map[string]*highlight.Lines{},
+	}
+	if o.Unicode {
 		r.symbols = symbols{"•", "│", "─", "┼"}
+	}
+	if o.Faint {
+		r.page.base = dim
 	}
 	return r
 }
 
 // Next returns what to print for the next piece.
 func (r *Renderer) Next(piece string) string {
+	r.page.endGlimpse()
 	for piece != "" {
 		text, rest, ended := strings.Cut(piece, "\n")
 		r.add(text, ended)
 		piece = rest
 	}
+	r.page.glimpse(r.heldRow())
 	return r.page.take()
 }
 
 // End returns what is left to print. It leaves the cursor on a new line.
 func (r *Renderer) End() string {
+	r.page.endGlimpse()
 	if r.pending != "" || r.kind != undecided {
 		r.add("", true)
 	}
@@ -69,8 +90,11 @@ func (r *Renderer) End() string {
 	return r.page.take()
 }
 
-// longestWhole keeps a line that is held back from costing more than linear time.
-const longestWhole = 4096
+// These keep a line that is held back from costing more than linear time.
+const (
+	longestWhole   = 4096
+	longestMarkers = 80
+)
 
 func (r *Renderer) add(text string, ended bool) {
 	r.pending += text
@@ -107,11 +131,12 @@ func (r *Renderer) begin(ended bool) bool {
 	}
 	line := strings.TrimLeft(r.pending, " \t")
 	// These are all that a line's markers and a rule are made of.
-	if !ended && len(r.pending) < 80 && strings.Trim(line, "#>-+*_`~.) \t0123456789") == "" {
+	if !ended && len(r.pending) < longestMarkers && strings.Trim(line, "#>-+*_=`~.) \t0123456789") == "" {
 		return false
 	}
 	wasBlank := r.blank
-	if r.blank = line == ""; strings.HasPrefix(line, "|") {
+	r.blank = line == ""
+	if strings.HasPrefix(line, "|") {
 		r.kind = whole
 		return true
 	}
@@ -121,9 +146,9 @@ func (r *Renderer) begin(ended bool) bool {
 		if !wasBlank {
 			r.page.endLine()
 		}
-	case strings.HasPrefix(line, "```"), strings.HasPrefix(line, "~~~"):
+	case isFence(line), isFence(strings.TrimPrefix(line, quoteMarker)):
 		r.kind = whole
-	case ended && len(marks) >= 3 && strings.ContainsAny(marks[:1], "-*_") && strings.Trim(marks, marks[:1]) == "":
+	case ended && len(marks) >= 3 && strings.ContainsAny(marks[:1], "-*_=") && strings.Trim(marks, marks[:1]) == "":
 		r.page.raw(strings.Repeat(r.symbols.rule, min(r.page.columns()-1, 40)), dim)
 		r.page.endLine()
 	default:
@@ -132,24 +157,10 @@ func (r *Renderer) begin(ended bool) bool {
 	return true
 }
 
-func (r *Renderer) beginInCode(ended bool) bool {
-	fence := r.code.fence
-	if line := strings.TrimSpace(r.pending); strings.Trim(line, fence[:1]) == "" {
-		if !ended && len(r.pending) < 80 {
-			return false
-		} else if ended && len(line) >= len(fence) {
-			r.code = nil
-			return true
-		}
-	}
-	r.kind = codeLine
-	return true
-}
-
 // beginProse prints the markers at the start of a line, which is the pending
 // text less its indentation, or "" to look for none.
 func (r *Renderer) beginProse(line string) {
-	r.kind, r.inline = prose, inline{}
+	r.kind, r.inline = prose, r.newInline(0)
 	if line == "" {
 		r.page.beginProse("", "")
 		return
@@ -169,8 +180,9 @@ func (r *Renderer) beginProse(line string) {
 		first, hanging, line = first+r.symbols.bullet+" ", first+"  ", rest
 	case len(number) == len(marker)-1 && number != "" && strings.Trim(number, "0123456789") == "":
 		first, hanging, line = first+marker+" ", first+strings.Repeat(" ", len(marker)+1), rest
-	case len(marker) <= 6 && strings.Trim(marker, "#") == "":
-		if r.inline.base, line = bold, rest; len(marker) <= 2 {
+	case len(marker) <= 6 && strings.Trim(marker, "#") == "" && !r.page.unstyled:
+		r.inline.base, line = bold, rest
+		if len(marker) <= 2 {
 			r.inline.base |= underline
 		}
 	}
@@ -183,25 +195,13 @@ func (r *Renderer) wholeLine(line string) {
 		r.addRow(line)
 		return
 	}
-	info := strings.TrimLeft(line, line[:1])
-	if strings.Contains(info, "`") { // code within a line
-		r.proseLine(line)
-		return
-	}
-	language, _, _ := strings.Cut(strings.TrimSpace(info), " ")
-	if r.languages[language] == nil {
-		r.languages[language] = highlight.NewLines(language)
-	}
-	r.languages[language].Restart()
-	r.code = &codeBlock{fence: line[:len(line)-len(info)], lines: r.languages[language]}
-	if language != "" {
-		r.page.raw(r.pending[:strings.IndexByte(r.pending, line[0])]+language, dim)
-		r.page.endLine()
-	}
+	r.openFence(line)
 }
 
 func (r *Renderer) proseLine(line string) {
 	r.page.beginProse("", "")
-	new(inline).render(line, true, r.page.write)
+	new(r.newInline(0)).render(line, true, r.page.write)
 	r.page.endLine()
 }
+
+func (r *Renderer) newInline(base style) inline { return inline{base: base, literal: r.page.unstyled} }

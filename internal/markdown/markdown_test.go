@@ -11,8 +11,16 @@ import (
 	"github.com/rivo/uniseg"
 )
 
+func options(columns int) Options {
+	return Options{Columns: func() int { return columns }, Unicode: true, Styles: true}
+}
+
 func stream(source string, columns, piece int) string {
-	r := New(func() int { return columns }, true)
+	return streamWith(options(columns), source, piece)
+}
+
+func streamWith(o Options, source string, piece int) string {
+	r := New(o)
 	var out strings.Builder
 	for runes := []rune(source); len(runes) > 0; runes = runes[min(piece, len(runes)):] {
 		out.WriteString(r.Next(string(runes[:min(piece, len(runes))])))
@@ -20,7 +28,7 @@ func stream(source string, columns, piece int) string {
 	return out.String() + r.End()
 }
 
-var sequences = regexp.MustCompile(`\x1b\[[0-9;]*m|\x1b\[(\d+)D\x1b\[K|\r|[^\x1b\r]+|\x1b`)
+var sequences = regexp.MustCompile(`\x1b\[[0-9;]*m|\x1b\[(\d+)D\x1b\[K|\r(?:\x1b\[K)?|[^\x1b\r]+|\x1b`)
 
 // screen plays output as a terminal would, and fails on any move beyond the current line.
 func screen(t *testing.T, output string) string {
@@ -32,7 +40,7 @@ func screen(t *testing.T, output string) string {
 			switch back, _ := strconv.Atoi(m[1]); {
 			case m[0] == "\x1b":
 				t.Fatalf("an unknown sequence in %q", line)
-			case m[0] == "\r":
+			case m[0][0] == '\r':
 				row = ""
 			case back > 0:
 				for want := uniseg.StringWidth(row) - back; uniseg.StringWidth(row) > want; {
@@ -64,6 +72,12 @@ func TestLayoutAtEveryPieceSize(t *testing.T) {
 		{"| a | n |\n|---|--:|\n| 東京 `\\|` | 5 |\n| b | 100 | c |\nend", "a      │   n │\n───────┼─────┼──\n東京 | │   5 │\nb      │ 100 │ c\nend"},
 		{"|k|v|\n|-|-|\n|key|a value that is far too long to fit|", "k   │ v\n────┼────────────────────────\nkey │ a value that is far too\n    │ long to fit"},
 		{"| no table\n| at all", "| no table\n| at all"},
+		{"|k|v|\n|-|-|\n|one<br>two<br />|`<br>`|", "k   │ v\n────┼─────\none │ <br>\ntwo │"},
+		{"> ```py\n> f(*a, *b*)\n>\n>  x\n> ```\n> said", "py\nf(*a, *b*)\n\n x\n│ said"},
+		{"> ```\n> open\n**after**", "open\nafter"},
+		{"```\n> x\n>>> y\n```", "> x\n>>> y"},
+		{"Title\n===\n= 1", "Title\n" + strings.Repeat("─", 29) + "\n= 1"},
+		{"![a plot](p.png)", "![a plot](p.png)"},
 	} {
 		for piece := 1; piece <= len(tc.source); piece++ {
 			if got := screen(t, stream(tc.source, 30, piece)); got != tc.want {
@@ -83,10 +97,34 @@ func TestStyles(t *testing.T) {
 	}
 }
 
+func TestWithoutStylesMarkersStay(t *testing.T) {
+	const source = "## A **b**\n- `c` [d](e) and several more words\n```go\nif x {\n```\n|a|*b*|\n|-|-|\n|long|1|"
+	const want = "## A **b**\n• `c` [d](e) and several more\n  words\n```go\nif x {\n```\na    │ *b*\n─────┼────\nlong │ 1"
+	o := options(30)
+	o.Styles = false
+	for piece := 1; piece <= len(source); piece++ {
+		out := streamWith(o, source, piece)
+		if got := screen(t, out); got != want || regexp.MustCompile(`\x1b\[[0-9;]*m`).MatchString(out) {
+			t.Fatalf("in pieces of %d: %q", piece, out)
+		}
+	}
+}
+
+func TestFaintTextEndsClean(t *testing.T) {
+	o := options(30)
+	o.Faint = true
+	if got := streamWith(o, "a **b**\n", 100); got != "\x1b[0;2ma \x1b[0;1;2mb\x1b[0m\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestTextShowsBeforeItsLineEnds(t *testing.T) {
 	long := strings.Repeat("word ", 13)
-	for source, want := range map[string]string{"- Half a li": "• Half a li", "```go\nfunc ma": "go\nfunc ma", "**" + long: strings.TrimSpace(long)} {
-		if got := screen(t, New(func() int { return 80 }, true).Next(source)); got != want {
+	for source, want := range map[string]string{
+		"- Half a li": "• Half a li", "```go\nfunc ma": "go\nfunc ma", "**" + long: strings.TrimSpace(long),
+		"|a|b|\n|-|-|\n|Half a ro": "|Half a ro", "|a|b|\n": "|a|b|", "|" + long: long[24 : len(long)-1],
+	} {
+		if got := screen(t, New(options(80)).Next(source)); got != want {
 			t.Errorf("%q shows as %q", source, got)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/rivo/uniseg"
+
+	"github.com/cantrip/cantrip/internal/text"
 )
 
 // A style is a set of attributes. Colours are from the terminal's own palette,
@@ -59,6 +61,11 @@ type page struct {
 	columns func() int
 	out     strings.Builder
 	style   style
+	// base is part of every style, unless the page is unstyled and has none.
+	base     style
+	unstyled bool
+	// glimpsed says that the row holds a glimpse.
+	glimpsed bool
 
 	// width, hanging and margin hold for the current line of prose.
 	width   int
@@ -80,7 +87,7 @@ func (p *page) take() string {
 }
 
 func (p *page) use(s style) {
-	if s != p.style {
+	if s != p.style && !p.unstyled {
 		p.style = s
 		p.out.WriteString(s.sequence())
 	}
@@ -88,12 +95,33 @@ func (p *page) use(s style) {
 
 // raw prints text that the terminal wraps, if it must.
 func (p *page) raw(text string, s style) {
-	p.use(s)
+	p.use(s | p.base)
 	p.out.WriteString(text)
 }
 
+// glimpse shows the end of some text on an empty row, until endGlimpse.
+func (p *page) glimpse(s string) {
+	if s == "" {
+		return
+	}
+	// Half the width leaves room for characters that a terminal draws wider than they are counted.
+	room, mostBytes := p.columns()/2, 4
+	s = strings.ReplaceAll(text.Tail(s, room*mostBytes), "\t", " ")
+	_, s = text.Cut(s, text.Width(s)-room)
+	p.raw(s, dim)
+	p.glimpsed = true
+}
+
+func (p *page) endGlimpse() {
+	if p.glimpsed {
+		p.glimpsed = false
+		p.out.WriteString("\r\x1b[K")
+	}
+}
+
 func (p *page) endLine() {
-	p.raw("\n", 0)
+	p.use(0)
+	p.out.WriteByte('\n')
 	p.column, p.word, p.wordWidth = 0, p.word[:0], 0
 }
 

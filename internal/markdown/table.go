@@ -20,7 +20,7 @@ type table struct {
 func (r *Renderer) addRow(line string) {
 	t := &r.table
 	if t.widths != nil {
-		r.printRow(parseRow(line, 0))
+		r.printRow(r.parseRow(line, 0))
 		return
 	}
 	if len(t.lines) == 1 && (strings.Trim(line, "|-: \t") != "" || !strings.Contains(line, "-")) {
@@ -29,6 +29,17 @@ func (r *Renderer) addRow(line string) {
 	if t.lines = append(t.lines, line); len(t.lines) > rowsToMeasure {
 		r.showTable()
 	}
+}
+
+// heldRow returns the latest row that cannot be laid out yet, or "". A glimpse
+// of it shows that the reply is still coming.
+func (r *Renderer) heldRow() string {
+	if row := strings.TrimSpace(r.pending); r.kind == whole && strings.HasPrefix(row, "|") {
+		return row
+	} else if n := len(r.table.lines); n > 0 {
+		return r.table.lines[n-1]
+	}
+	return ""
 }
 
 func (r *Renderer) endTable() {
@@ -42,9 +53,9 @@ func (r *Renderer) endTable() {
 
 func (r *Renderer) showTable() {
 	t := &r.table
-	rows := [][][]cell{parseRow(t.lines[0], bold)}
+	rows := [][][]cell{r.parseRow(t.lines[0], bold)}
 	for _, line := range t.lines[2:] {
-		rows = append(rows, parseRow(line, 0))
+		rows = append(rows, r.parseRow(line, 0))
 	}
 	for _, row := range rows {
 		for i, c := range row {
@@ -91,22 +102,42 @@ func splitRow(line string) []string {
 	return parts
 }
 
-func parseRow(line string, base style) [][]cell {
+func (r *Renderer) parseRow(line string, base style) [][]cell {
 	var row [][]cell
 	for _, part := range splitRow(line) {
 		var content []cell
-		in := inline{base: base}
+		in := r.newInline(base)
 		in.render(part, true, func(text string, s style) { cells(text, s, func(c cell) { content = append(content, c) }) })
-		row = append(row, content)
+		row = append(row, withBreaks(content))
 	}
 	return row
 }
 
-func widthOf(content []cell) (width int) {
-	for _, c := range content {
-		width += c.width
+// withBreaks turns each <br>, a table's only way to break a line, into a newline.
+func withBreaks(content []cell) []cell {
+	for i := range content {
+		for _, tag := range []string{"<br>", "<br/>", "<br />"} {
+			end := i + len(tag)
+			if end <= len(content) && content[i].style&cyan == 0 &&
+				slices.EqualFunc(content[i:end], []byte(tag), func(c cell, b byte) bool { return c.text == string(rune(b)) }) {
+				return slices.Concat(content[:i], []cell{{text: "\n"}}, withBreaks(content[end:]))
+			}
+		}
 	}
-	return width
+	return content
+}
+
+// widthOf returns the width of the widest line.
+func widthOf(content []cell) (widest int) {
+	width := 0
+	for _, c := range content {
+		if c.text == "\n" {
+			width = 0
+		}
+		width += c.width
+		widest = max(widest, width)
+	}
+	return widest
 }
 
 func (r *Renderer) printRow(row [][]cell) {
@@ -143,7 +174,10 @@ func (r *Renderer) printRow(row [][]cell) {
 func cutCells(content []cell, width int) (part, rest []cell) {
 	used, space := 0, -1
 	for i, c := range content {
-		if c.text == " " {
+		switch c.text {
+		case "\n":
+			return content[:i], content[i+1:]
+		case " ":
 			space = i
 		}
 		if used += c.width; used > width && space > 0 {

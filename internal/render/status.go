@@ -89,7 +89,8 @@ func (p *Printer) watched() bool { return p.out.Terminal && p.err.Terminal }
 
 // Waiting shows a spinner, after a moment, until the reply begins.
 func (p *Printer) Waiting() {
-	if p.waiting = p.watched() && p.err.Color; !p.waiting {
+	p.waiting = p.watched() && p.err.Escapes
+	if !p.waiting {
 		return
 	}
 	const tick = 100 * time.Millisecond
@@ -108,7 +109,8 @@ func (p *Printer) Waiting() {
 
 // Running shows the time that code has been running, once that is a second, until it has Finished.
 func (p *Printer) Running() {
-	if p.waiting = false; p.watched() {
+	p.waiting = false
+	if p.watched() {
 		p.status.animate(time.Second, time.Second, func(elapsed time.Duration) string {
 			return fmt.Sprintf("Running for %s. Ctrl-C stops it.", elapsed.Round(time.Second))
 		})

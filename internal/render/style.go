@@ -12,8 +12,8 @@ type Stream struct {
 	io.Writer
 	// Terminal says that a person is watching it.
 	Terminal bool
-	// Color allows escape sequences.
-	Color bool
+	// Escapes allows escape sequences, and Color those that style text.
+	Escapes, Color bool
 	// Unicode says that it can show more than ASCII.
 	Unicode bool
 	// Columns is nil unless it is a terminal.
