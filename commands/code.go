@@ -25,7 +25,8 @@ func codeCommands() []Command {
 			Summary: "Run the model's code without asking",
 			Details: `Off also takes back an answer of "always".`,
 		}, func(call *Call, on bool) {
-			if call.Engine.SetAutoRun(on); on {
+			call.Engine.SetAutoRun(on)
+			if on {
 				call.printf("Auto-run is on: code runs without asking.\n")
 			} else {
 				call.printf("Auto-run is off: code waits for your answer.\n")
@@ -60,12 +61,14 @@ func runCommand(name, argument, language, summary string) Command {
 	}
 }
 
+func completeSwitch(_ context.Context, _ *Call, word string) []Candidate {
+	return prefixed(word, choices("on", "off"))
+}
+
 // switchCommand completes a command that turns something on or off. Bare, it
 // means on, so that a script gets the same result however often it runs.
 func switchCommand(c Command, set func(call *Call, on bool)) Command {
-	c.Argument = Argument{Name: "on|off", Complete: func(_ context.Context, _ *Call, word string) []Candidate {
-		return prefixed(word, choices("on", "off"))
-	}}
+	c.Argument = Argument{Name: "on|off", Complete: completeSwitch}
 	c.Details = strings.TrimSpace("With no argument it means on. " + c.Details)
 	c.Run = func(_ context.Context, call *Call) error {
 		switch strings.ToLower(call.Arg()) {
@@ -79,4 +82,23 @@ func switchCommand(c Command, set func(call *Call, on bool)) Command {
 		return nil
 	}
 	return c
+}
+
+func inCommand() Command {
+	return Command{
+		Name:     "in",
+		Group:    GroupCode,
+		Summary:  "Run code in any language, such as a kernel's",
+		Details:  "For example: %in r summary(cars). It is recorded, and the model sees it with your next prompt.",
+		Argument: Argument{Name: "LANGUAGE CODE", Shape: Raw, Required: true},
+		Run: func(ctx context.Context, call *Call) error {
+			line := strings.TrimLeft(call.Arg(), spaces)
+			i := strings.IndexAny(line, spaces)
+			if i < 0 || strings.TrimSpace(line[i:]) == "" {
+				return Usagef("%%in takes a language and then code, as in: %%in r summary(cars)")
+			}
+			_, err := call.Engine.Run(ctx, line[:i], strings.TrimLeft(strings.TrimLeft(line[i:], " \t"), "\n"))
+			return err
+		},
+	}
 }

@@ -36,6 +36,12 @@ type Command struct {
 	completeFlag func(ctx context.Context, r *Registry, name string) []Candidate
 }
 
+// HasJSON reports whether the command has the flag --json, which Env.JSON turns on.
+func (c *Command) HasJSON() bool {
+	_, ok := c.flag("json")
+	return ok
+}
+
 // A Group is a heading in %help.
 type Group string
 

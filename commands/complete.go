@@ -35,7 +35,7 @@ func (r *Registry) Complete(ctx context.Context, env *Env, line string) (start i
 		return 0, completions
 	}
 	c, err := r.Lookup(ctx, name)
-	if err != nil || c.Argument.Shape == Raw {
+	if err != nil || c.Argument.Shape == Raw && c.Argument.Complete == nil {
 		return 0, nil
 	}
 	start, completions = c.complete(ctx, env, rest)

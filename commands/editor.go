@@ -10,7 +10,7 @@ import (
 func editorCommand() Command {
 	return Command{
 		Name:     "editor",
-		Group:    GroupModel,
+		Group:    GroupConversation,
 		Summary:  "Write a prompt in your editor",
 		Details:  "It opens $VISUAL or $EDITOR, with TEXT to start from. What you save is sent as it is, with no command or @path read from it.",
 		Argument: Argument{Name: "TEXT", Shape: Raw},

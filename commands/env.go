@@ -2,13 +2,12 @@ package commands
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/cantrip/cantrip/internal/catalog"
 	"github.com/cantrip/cantrip/internal/config"
@@ -44,8 +43,6 @@ type Env struct {
 	Outside bool
 	// JSON says that a program reads the results, so a command's --json is on.
 	JSON bool
-	// PrintedJSON says that this applied to the latest command.
-	PrintedJSON bool
 	// Relayed says that the Dialog's user gets all of Out before each question, though not on a terminal.
 	Relayed bool
 	// Opened is set when a command has brought back a conversation to go on with.
@@ -59,6 +56,8 @@ type Dialog interface {
 	// Ask returns a line typed after the question appeared. Ctrl-C gives
 	// context.Canceled, and Ctrl-D io.EOF.
 	Ask(ctx context.Context, question string) (string, error)
+	// AskValue is Ask for a name or an address, which may be pasted.
+	AskValue(ctx context.Context, question string) (string, error)
 	// Edit returns content as the user has changed it in their editor.
 	Edit(ctx context.Context, content, extension string) (string, error)
 }
@@ -102,16 +101,13 @@ func (e *Env) confirm(ctx context.Context, question string, unasked error) (bool
 
 func (e *Env) printf(format string, args ...any) { fmt.Fprintf(e.Out, format, args...) }
 
-// open opens a file that the user named for reading.
-func open(path string) (*os.File, os.FileInfo, error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, os.ErrNotExist):
-		return nil, nil, fmt.Errorf("there is no file %s; check the path (Tab completes it)", path)
-	case err == nil && info.IsDir():
-		return nil, nil, fmt.Errorf("%s is a folder; name a file in it", path)
+// printJSON prints the result of a command's --json. No items make an empty array.
+func printJSON[T any](e *Env, items []T) error {
+	if items == nil {
+		items = []T{}
 	}
-	// Without O_NONBLOCK, a named pipe that nobody writes to would hang the shell.
-	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	return f, info, err
+	enc := json.NewEncoder(e.Out)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	return enc.Encode(items)
 }

@@ -110,12 +110,14 @@ func (r *exportRun) all(ctx context.Context) error {
 		case errors.Is(err, errEmpty):
 		case err != nil:
 			const hopeless = 5
-			if failed, inARow = failed+1, inARow+1; inARow == hopeless {
+			failed, inARow = failed+1, inARow+1
+			if inARow == hopeless {
 				return fmt.Errorf("gave up after %d failures in a row, with %d exported: %w", hopeless, done, err)
 			}
 			r.Out.Notice(fmt.Sprintf("%s failed: %v", item.ID, err))
 		default:
-			if done, inARow = done+1, 0; doubts != (export.Doubts{}) {
+			done, inARow = done+1, 0
+			if doubts != (export.Doubts{}) {
 				doubtful++
 			}
 			noticed += min(len(r.notices), 1)
@@ -130,7 +132,8 @@ func (r *exportRun) all(ctx context.Context) error {
 	if noticed > 0 {
 		r.Out.Notice(fmt.Sprintf("%%%s has a notice about %d; exporting one alone shows it.", r.exporter.Info().Name, noticed))
 	}
-	if r.reportMasked(); doubtful > 0 {
+	r.reportMasked()
+	if doubtful > 0 {
 		r.Out.Notice(fmt.Sprintf("The code of %d may not run again as it did; exporting one alone says why.", doubtful))
 	}
 	if failed > 0 {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/cantrip/cantrip/internal/importer"
@@ -118,4 +119,18 @@ func loadMessage(_ context.Context, call *Call) error {
 	call.recap("Started")
 	call.printf("Loaded %s from %s\n", text.Count(len(conversation.Turns(loaded.Branch())), "turn"), path)
 	return nil
+}
+
+// open opens a file that the user named for reading.
+func open(path string) (*os.File, os.FileInfo, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, os.ErrNotExist):
+		return nil, nil, fmt.Errorf("there is no file %s; check the path (Tab completes it)", path)
+	case err == nil && info.IsDir():
+		return nil, nil, fmt.Errorf("%s is a folder; name a file in it", path)
+	}
+	// Without O_NONBLOCK, a named pipe that nobody writes to would hang the shell.
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	return f, info, err
 }

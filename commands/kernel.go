@@ -2,11 +2,9 @@ package commands
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"text/tabwriter"
 	"time"
 
@@ -28,25 +26,6 @@ func kernelCommand() Command {
 			{Name: "json", Summary: "List them as JSON"},
 		},
 		Run: kernel,
-	}
-}
-
-func inCommand() Command {
-	return Command{
-		Name:     "in",
-		Group:    GroupCode,
-		Summary:  "Run code in any language, such as a kernel's",
-		Details:  "For example: %in r summary(cars). It is recorded, and the model sees it with your next prompt.",
-		Argument: Argument{Name: "LANGUAGE CODE", Shape: Raw, Required: true},
-		Run: func(ctx context.Context, call *Call) error {
-			line := strings.TrimLeft(call.Arg(), spaces)
-			i := strings.IndexAny(line, spaces)
-			if i < 0 || strings.TrimSpace(line[i:]) == "" {
-				return Usagef("%%in takes a language and then code, as in: %%in r summary(cars)")
-			}
-			_, err := call.Engine.Run(ctx, line[:i], strings.TrimLeft(strings.TrimLeft(line[i:], " \t"), "\n"))
-			return err
-		},
 	}
 }
 
@@ -102,7 +81,7 @@ func listKernels(ctx context.Context, call *Call) error {
 	case err != nil:
 		return err
 	case call.Options.Bool("json"):
-		return json.NewEncoder(call.Out).Encode(kernels)
+		return printJSON(call.Env, kernels)
 	case len(kernels) == 0:
 		call.printf("No Jupyter kernel is installed. For Python's: pip install ipykernel\n")
 		return nil

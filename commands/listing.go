@@ -2,7 +2,6 @@ package commands
 
 import (
 	"bytes"
-	"encoding/json"
 	"strconv"
 	"strings"
 	"time"
@@ -13,7 +12,7 @@ import (
 	"github.com/cantrip/cantrip/internal/text"
 )
 
-// A listing can have 100,000 items, and fmt or encoding/json would take longer
+// A listing can have 100,000 items, and fmt would take longer
 // over them than the index does. So it is appended to a buffer of this size.
 const listingBuffer = 32 << 10
 
@@ -56,46 +55,6 @@ func oneLine(s string) string {
 		return text.Line(s)
 	}
 	return strings.TrimSuffix(s, " ")
-}
-
-// printItemsJSON prints the same values as printJSON.
-func (e *Env) printItemsJSON(items []catalog.Item) {
-	b := append(make([]byte, 0, listingBuffer), '[')
-	for i := range items {
-		item := &items[i]
-		if i > 0 {
-			b = append(b, ',')
-		}
-		b = appendJSON(append(b, "\n  {\n    \"id\": "...), item.ID)
-		b = appendJSON(append(b, ",\n    \"title\": "...), item.Title)
-		b = item.Created.AppendFormat(append(b, ",\n    \"created\": \""...), time.RFC3339Nano)
-		b = item.Updated.AppendFormat(append(b, "\",\n    \"updated\": \""...), time.RFC3339Nano)
-		b = strconv.AppendInt(append(b, "\",\n    \"turns\": "...), int64(item.Turns), 10)
-		b = appendJSON(append(b, ",\n    \"directory\": "...), item.Directory)
-		b = appendJSON(append(b, ",\n    \"path\": "...), item.Path)
-		if origin := item.Origin; origin != nil {
-			b = appendJSON(append(b, ",\n    \"origin\": {\n      \"source\": "...), origin.Source)
-			if origin.ID != "" {
-				b = appendJSON(append(b, ",\n      \"id\": "...), origin.ID)
-			}
-			b = append(b, "\n    }"...)
-		}
-		b = e.flushFull(append(b, "\n  }"...))
-	}
-	if len(items) > 0 {
-		b = append(b, '\n')
-	}
-	_, _ = e.Out.Write(append(b, "]\n"...))
-}
-
-func appendJSON(b []byte, s string) []byte {
-	for _, r := range s {
-		if r < ' ' || r == '"' || r == '\\' || r == utf8.RuneError {
-			quoted, _ := json.Marshal(s) // a string cannot fail
-			return append(b, quoted...)
-		}
-	}
-	return appendAll(b, `"`, s, `"`)
 }
 
 func appendAll(b []byte, parts ...string) []byte {

@@ -37,12 +37,13 @@ func modelCommands() []Command {
 			}
 			return err
 		},
-	}, setupCommand(), editorCommand()}, settingsCommands()...)
+	}, setupCommand()}, settingsCommands()...)
 }
 
 // ModelName names the model that prompts go to, and its server.
 func (e *Env) ModelName() string {
 	endpoint, err := e.Engine.Endpoint()
+	endpoint.Model = e.Engine.ModelAt(endpoint)
 	c, preset := e.Engine.Choice()
 	switch {
 	case err != nil:

@@ -171,7 +171,8 @@ func (c *Command) parse(words []word) (parsed, error) {
 func (c *Command) defaults() plugin.Options {
 	options := plugin.Options{}
 	for _, f := range c.Flags {
-		if options[f.Name] = f.Default; f.Placeholder == "" && f.Default == "" {
+		options[f.Name] = f.Default
+		if f.Placeholder == "" && f.Default == "" {
 			options[f.Name] = "false"
 		}
 	}

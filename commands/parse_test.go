@@ -114,7 +114,9 @@ func TestComplete(t *testing.T) {
 		{Phrase, `%try "my d`, []string{"%try my data.csv"}},
 		{Phrase, "%try ~/", []string{"%try ~/a.md"}},
 		{Words, `%try x my\ d`, []string{`%try x my\ data.csv `}},
-		{Raw, "%try my", nil},
+		{Raw, "%python my", nil},
+		{Raw, "%web o", []string{"%web on", "%web off"}},
+		{Raw, "%web what is o", nil},
 	} {
 		start, completions := probe(tc.shape, &Call{}).Complete(t.Context(), env, tc.line)
 		var got []string

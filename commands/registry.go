@@ -137,8 +137,7 @@ func (c *Command) call(ctx context.Context, env *Env, words []word) error {
 		}
 	}
 	call := &Call{Env: env, Args: c.values(p.rest), Options: p.options}
-	_, hasJSON := c.flag("json")
-	if env.PrintedJSON = hasJSON && env.JSON; env.PrintedJSON {
+	if env.JSON && c.HasJSON() {
 		call.Options["json"] = "true"
 	}
 	blank := strings.TrimSpace(strings.Join(call.Args, "")) == ""

@@ -18,7 +18,7 @@ func replayCommand() Command {
 	return Command{
 		Name:    "replay",
 		Group:   GroupCode,
-		Summary: "Run this conversation's code again, to rebuild its variables",
+		Summary: "Run the code again, to rebuild its variables",
 		Details: "It shows the code that ran, failed runs too, asks, runs it in fresh runtimes, and reports which results now differ. " +
 			"It repeats side effects, so -y is not enough. Declined code never runs, nor does code that was interrupted or timed out.",
 		Flags: []plugin.Flag{
@@ -51,7 +51,8 @@ func replay(ctx context.Context, call *Call) error {
 	}
 	outcomes, err := call.Engine.Replay(ctx, chosen, func(i int) {
 		heading := fmt.Sprintf("Run %d", numbers[i])
-		if call.Out.Done(); call.JSON { // a result would come only after the outputs
+		call.Out.Done()
+		if call.JSON { // a result would come only after the outputs
 			call.Out.Hint(heading)
 		} else {
 			call.Out.Heading(heading)

@@ -86,7 +86,8 @@ func (e *Env) resume(item catalog.Item) error {
 
 // recap shows where the conversation stands, to someone about to go on with it.
 func (e *Env) recap(verb string) {
-	if e.Opened = true; !e.Interactive {
+	e.Opened = true
+	if !e.Interactive {
 		return
 	}
 	const shown = 3

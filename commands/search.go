@@ -36,7 +36,7 @@ func search(ctx context.Context, call *Call) error {
 		return err
 	}
 	if call.Options.Bool("json") {
-		return call.printJSON(hits)
+		return printJSON(call.Env, hits)
 	}
 	if len(hits) == 0 {
 		call.Out.Notice(fmt.Sprintf("No saved conversation matches %q.", text.Head(text.Line(call.Arg()), 200)))

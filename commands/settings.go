@@ -2,7 +2,6 @@ package commands
 
 import (
 	"context"
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -71,7 +70,10 @@ func set(ctx context.Context, call *Call) error {
 	if call.Arg() == "" {
 		for _, key := range config.Keys() {
 			value, _ := call.setting(key.Name)
-			call.printf("%s\n", strings.TrimSpace(fmt.Sprintf("%-21s %s", key.Name, value)))
+			if value == "" || value == "0" && key.Placeholder == "N" || value == "0s" {
+				value = "(not set)"
+			}
+			call.Out.Row(key.Name, 22, value)
 		}
 		return nil
 	}
@@ -80,7 +82,8 @@ func set(ctx context.Context, call *Call) error {
 		key, value, changing = key[:i], strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(key[i:]), "=")), true
 	}
 	e := call.Engine
-	if key = normal(key); key == "api_key" {
+	key = normal(key)
+	if key == "api_key" {
 		return Usagef("keys come only from the environment; export %s=... in your shell, and start cantrip again", call.keyVariable())
 	}
 	shown, err := call.setting(key)

@@ -81,12 +81,12 @@ func (s *setup) ask(ctx context.Context, question, usual string, accept func(str
 		question += " [" + usual + "]"
 	}
 	for {
-		answer, err := s.Dialog.Ask(ctx, question+": ")
+		answer, err := s.Dialog.AskValue(ctx, question+": ")
 		if err != nil {
 			return err
 		}
 		if answer = cmp.Or(strings.TrimSpace(answer), usual); answer == "" {
-			s.Out.Notice("Type an answer; a paste is ignored here. Ctrl-D gives up.")
+			s.Out.Notice("Type an answer, or Ctrl-D to give up.")
 		} else if s.Engine.Mask(answer) != answer {
 			s.Out.Notice("That holds one of your keys, which must stay in the environment.")
 		} else if err := accept(answer); err != nil {
@@ -125,7 +125,8 @@ func (s *setup) askServer(ctx context.Context) error {
 	err := s.ask(ctx, "Provider", current.Preset.Name, func(answer string) error {
 		answer = numbered(strings.ToLower(answer), names)
 		c, ok := config.ParseModel(strings.ReplaceAll(answer, " ", ""))
-		if preset = c.Preset; !ok && answer != otherServer {
+		preset = c.Preset
+		if !ok && answer != otherServer {
 			return fmt.Errorf("that is not on the list; type a number from 1 to %d", len(names))
 		}
 		return nil
@@ -150,7 +151,7 @@ func (s *setup) askAddress(ctx context.Context) error {
 		return err
 	}
 	usual := s.chosen.KeyVariable(s.Engine.Getenv)
-	return s.ask(ctx, "Name of the variable that holds its key, if it has one (not the key)", usual, func(answer string) error {
+	return s.ask(ctx, "Variable that holds its key, if any (not the key)", usual, func(answer string) error {
 		if answer == usual {
 			return nil
 		}

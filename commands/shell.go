@@ -15,7 +15,7 @@ func shellCommands() []Command {
 	return []Command{helpCommand(), {
 		Name:    "info",
 		Group:   GroupShell,
-		Summary: "Show the model, the runtimes, and where things are kept",
+		Summary: "Show the model, the runtimes and the paths in use",
 		Run:     info,
 	}, switchCommand(Command{
 		Name:    "verbose",
@@ -47,7 +47,7 @@ func info(_ context.Context, call *Call) error {
 	if endpoint, err := e.Endpoint(); err != nil {
 		row("Model", "none connected")
 	} else {
-		row("Model", cmp.Or(endpoint.Model, "the server's first"))
+		row("Model", cmp.Or(e.ModelAt(endpoint), "the server's first"))
 		if u, err := url.Parse(endpoint.BaseURL); err == nil {
 			row("Server", u.Redacted())
 		}
@@ -61,6 +61,9 @@ func info(_ context.Context, call *Call) error {
 	row("Auto-run", onOff(e.AutoRun()))
 	row("Sandbox", onOff(e.Sandboxed()))
 	row("Directory", e.Directory())
+	if server := e.JupyterServer(); server != "" {
+		row("Code runs on", server)
+	}
 	for _, r := range e.Runtimes() {
 		if r.Running {
 			r.Path += " (running)"

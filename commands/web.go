@@ -11,7 +11,7 @@ func webCommands() []Command {
 		Group:    GroupModel,
 		Summary:  "Search the web for one question, or for every prompt",
 		Details:  "With no argument it says whether search is on. What you type goes to the search engine, and the model gets the top five pages as numbered sources.",
-		Argument: Argument{Name: "on|off|QUESTION", Shape: Raw},
+		Argument: Argument{Name: "on|off|QUESTION", Shape: Raw, Complete: completeSwitch},
 		Run:      searchWeb,
 	}, {
 		Name:     "fetch",

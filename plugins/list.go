@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"strings"
 
 	"github.com/cantrip/cantrip/commands"
 	"github.com/cantrip/cantrip/internal/text"
@@ -16,27 +14,23 @@ func (h *Host) list(ctx context.Context, call *commands.Call) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	var b strings.Builder
 	for _, p := range found {
-		fmt.Fprintf(&b, "%s (%s)\n", text.Line(p.name+" "+p.Version), cmp.Or(text.Line(p.path), "bundled"))
+		fmt.Fprintf(call.Out, "%s (%s)\n", text.Line(p.name+" "+p.Version), cmp.Or(text.Line(p.path), "bundled"))
 		if p.fault != "" {
-			fmt.Fprintf(&b, "  Not working: it %s\n", p.fault)
+			call.Out.Row("  Not working:", len("  Not working: "), "it "+p.fault)
 		}
 		width := 0
 		for _, info := range p.infos() {
 			width = max(width, len(info.Name))
 		}
 		for _, info := range p.infos() {
-			fmt.Fprintf(&b, "  %%%-*s  %s\n", width, info.Name, info.Summary)
+			call.Out.Row("  %"+info.Name, len("  %")+width+2, info.Summary)
 			if line := clash(ctx, call, p, info.Name); line != "" {
-				fmt.Fprintf(&b, "    %s\n", line)
+				call.Out.Row("", 4, line)
 			}
 		}
 	}
-	fmt.Fprintf(&b, "\n%%plugins new NAME starts one of your own, and %%plugins install PATH adds one to %s\n", h.options.Directory)
-	if _, err := io.WriteString(call.Out, b.String()); err != nil {
-		return err
-	}
+	call.Out.Paragraph("\n%plugins new NAME starts one of your own, and %plugins install PATH adds one to " + h.options.Directory)
 	if unreadable != nil {
 		return fmt.Errorf("cannot read the plugins folder %s: %w", h.options.Directory, cause(unreadable))
 	}

@@ -41,15 +41,15 @@ func (h *Host) action(name string) (action, bool) {
 
 // Command returns %plugins.
 func (h *Host) Command() commands.Command {
-	details := "Alone, it lists the plugins, their commands and any faults. "
+	details := "Alone, it lists the plugins, their commands and any faults.\n"
 	for _, a := range h.actions() {
-		details += a.usage() + " " + a.summary + ". "
+		details += "\n- " + a.usage() + " " + a.summary + "."
 	}
 	return commands.Command{
 		Name:    "plugins",
 		Group:   commands.GroupPlugins,
 		Summary: "List, write, install, check or remove plugins",
-		Details: details + "A plugin is trusted code: it runs with your rights. " +
+		Details: details + "\n\nA plugin is trusted code: it runs with your rights. " +
 			"%PLUGIN:COMMAND always reaches its command, and %COMMAND does while the name is free.",
 		Argument: commands.Argument{Name: "ACTION", Shape: commands.Words, Complete: h.complete},
 		Flags: []plugin.Flag{

@@ -21,7 +21,7 @@ import (
 type client struct {
 	events *Events
 	// catchUp sends what the client must see before it is asked anything.
-	catchUp func()
+	catchUp func(context.Context)
 	// wake says that queue or gone has changed.
 	wake chan struct{}
 
@@ -40,7 +40,7 @@ type client struct {
 	typed chan []byte
 }
 
-func newClient(events *Events, catchUp func()) *client {
+func newClient(events *Events, catchUp func(context.Context)) *client {
 	return &client{events: events, catchUp: catchUp, wake: make(chan struct{}, 1), gone: make(chan struct{})}
 }
 
@@ -180,7 +180,7 @@ func decisions(code string) map[string]engine.Decision {
 
 // ask sends a question, and waits for a request of the awaited type. It fails with io.EOF if none can come.
 func (c *client) ask(ctx context.Context, question event, awaited string) (request, error) {
-	c.catchUp()
+	c.catchUp(ctx)
 	answers := make(chan request, 1)
 	c.mu.Lock()
 	c.question++
@@ -195,7 +195,8 @@ func (c *client) ask(ctx context.Context, question event, awaited string) (reque
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.answers = nil; len(answers) > 0 && ctx.Err() == nil { // answered, and then gone
+	c.answers = nil
+	if len(answers) > 0 && ctx.Err() == nil { // answered, and then gone
 		return <-answers, nil
 	}
 	return request{}, errors.Join(ctx.Err(), io.EOF)
@@ -214,6 +215,11 @@ func (c *client) Approve(ctx context.Context, run conversation.Run) (engine.Deci
 func (c *client) Ask(ctx context.Context, question string) (string, error) {
 	r, err := c.ask(ctx, textEvent("question", question), "answer")
 	return r.Text, err
+}
+
+// AskValue implements commands.Dialog.
+func (c *client) AskValue(ctx context.Context, question string) (string, error) {
+	return c.Ask(ctx, question)
 }
 
 // Edit implements commands.Dialog.

@@ -21,7 +21,15 @@ type dialog struct {
 
 // Ask implements commands.Dialog.
 func (d *dialog) Ask(ctx context.Context, question string) (string, error) {
-	answer, err := d.terminal.Ask(ctx, question)
+	return answered(d.terminal.Ask(ctx, question))
+}
+
+// AskValue implements commands.Dialog.
+func (d *dialog) AskValue(ctx context.Context, question string) (string, error) {
+	return answered(d.terminal.AskValue(ctx, question))
+}
+
+func answered(answer string, err error) (string, error) {
 	if errors.Is(err, terminal.ErrInterrupt) {
 		err = context.Canceled
 	}

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/cantrip/cantrip/commands"
-	"github.com/cantrip/cantrip/internal/config"
 	"github.com/cantrip/cantrip/internal/engine"
 )
 
@@ -82,60 +80,52 @@ func (n notices) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// Status returns the exit status for how some work ended.
-func Status(err error) int {
-	var (
-		usage *commands.UsageError
-		flag  *config.FlagError
-	)
-	switch {
-	case err == nil:
-		return 0
-	case errors.Is(err, context.Canceled):
-		return 130
-	case errors.As(err, &usage), errors.As(err, &flag):
-		return 2
-	case errors.Is(err, engine.ErrNeedsApproval):
-		return 3
-	}
-	return 1
-}
-
 // publish is show for other programs.
 func (s *Shell) publish(e engine.Event) {
-	if echo, ok := e.(engine.Echo); ok && s.options.Terminal != nil {
-		_, _ = s.options.Terminal.Write(echo.Data)
-	} else if ok {
-		s.options.Events.emit(textEvent("terminal", string(echo.Data)))
-	} else if asking, ok := e.(engine.Asking); ok && s.client != nil {
-		input := textEvent("input", asking.Prompt)
-		input.Password = &asking.Password
-		s.options.Events.emit(input)
-	} else if detail, ok := e.(engine.Detail); ok {
-		s.out.Detail(detail.Text)
-	} else if portable, ok := s.engine.Portable(e); ok {
+	switch e := e.(type) {
+	case engine.Echo:
+		if s.options.Terminal != nil {
+			_, _ = s.options.Terminal.Write(e.Data)
+		} else {
+			s.options.Events.emit(textEvent("terminal", string(e.Data)))
+		}
+		return
+	case engine.Detail:
+		s.out.Detail(e.Text)
+		return
+	case engine.Asking:
+		if s.client != nil {
+			input := textEvent("input", e.Prompt)
+			input.Password = &e.Password
+			s.options.Events.emit(input)
+			return
+		}
+	}
+	if portable, ok := s.engine.Portable(e); ok {
 		s.options.Events.emit(event{Portable: portable})
 	}
 }
 
-// publishResult turns what a command printed into one event.
-func (s *Shell) publishResult(name string, failed bool) {
+// publishResult turns what the running command printed into one event.
+func (s *Shell) publishResult(ctx context.Context, failed bool) {
 	if s.options.Events == nil || failed && s.printed.Len() == 0 {
 		return
 	}
 	s.out.Done()
-	if printed := s.printed.Bytes(); s.env.PrintedJSON && json.Valid(printed) {
-		s.options.Events.emit(event{Portable: engine.Portable{Type: "result"}, Command: name, Data: printed})
-	} else {
-		s.options.Events.Result(name, string(printed))
+	defer s.printed.Reset()
+	if printed := s.printed.Bytes(); json.Valid(printed) {
+		if c, err := s.env.Registry.Lookup(ctx, s.running); err == nil && c.HasJSON() {
+			s.options.Events.emit(event{Portable: engine.Portable{Type: "result"}, Command: s.running, Data: printed})
+			return
+		}
 	}
-	s.printed.Reset()
+	s.options.Events.Result(s.running, s.printed.String())
 }
 
 // publishSoFar sends what the running command has printed, which its question is about.
-func (s *Shell) publishSoFar() {
+func (s *Shell) publishSoFar(ctx context.Context) {
 	if s.printed.Len() > 0 {
-		s.publishResult(s.running, false)
+		s.publishResult(ctx, false)
 	}
 }
 
@@ -149,7 +139,8 @@ func (ev *Events) Result(command, printed string) {
 // noteConversation keeps what the next done event says of the conversation.
 func (s *Shell) noteConversation() {
 	if ev, j := s.options.Events, s.engine.Journal(); ev != nil {
-		if ev.conversation, ev.path = "", j.Path(); len(j.Entries) > 0 {
+		ev.conversation, ev.path = "", j.Path()
+		if len(j.Entries) > 0 {
 			ev.conversation = j.ID
 		}
 	}

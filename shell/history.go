@@ -2,6 +2,7 @@ package shell
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/cantrip/cantrip/internal/lineedit"
 )
@@ -34,4 +35,10 @@ func (s *Shell) remember(line lineedit.Line) error {
 		return nil
 	}
 	return s.history.typed.Add(line, s.engine.Journal().ID)
+}
+
+// setsKey reports whether a line tries to give %set a key.
+func setsKey(line string) bool {
+	words := strings.Fields(strings.NewReplacer("-", "_", "=", " ").Replace(line))
+	return len(words) > 2 && words[0] == "%set" && words[1] == "api_key"
 }

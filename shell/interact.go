@@ -89,3 +89,11 @@ func (s *Shell) complete(ctx context.Context, before string) lineedit.Completion
 	}
 	return completion
 }
+
+// sayPicked tells the user, once, of a provider that they did not name.
+func (s *Shell) sayPicked() {
+	if c, ok := s.engine.Choice(); ok && c.Because != "" && !s.saidPicked {
+		s.saidPicked = true
+		s.out.Hint(fmt.Sprintf("Using %s, since %s. %%setup saves this choice or another.", s.env.ModelName(), c.Because))
+	}
+}

@@ -76,7 +76,8 @@ func (s *Shell) Run(ctx context.Context, p Plan) error {
 	case ctx.Err() != nil || !interactive && (!mayStay || !s.env.Opened):
 		return err
 	}
-	if s.report(err); p.HasWork() || p.Piped != nil {
+	s.report(err)
+	if p.HasWork() || p.Piped != nil {
 		_, _ = io.WriteString(s.options.Terminal, "\n")
 	}
 	return s.interact(ctx)
@@ -104,8 +105,9 @@ func (s *Shell) work(ctx context.Context, p Plan, interactive bool) error {
 		}
 		switch {
 		case p.Command != nil:
+			s.running = commands.NameIn(p.Command[0])
 			err := s.env.Registry.RunArgs(ctx, s.env, p.Command)
-			s.publishResult(commands.NameIn(p.Command[0]), err != nil)
+			s.publishResult(ctx, err != nil)
 			return err
 		case p.Prompt != "", !p.HasWork() && (p.Piped != nil || !interactive):
 			if strings.HasPrefix(p.Prompt, "%") && !p.Verbatim {

@@ -8,8 +8,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/cantrip/cantrip/commands"
 	"github.com/cantrip/cantrip/internal/catalog"
@@ -18,7 +16,6 @@ import (
 	"github.com/cantrip/cantrip/internal/lineedit"
 	"github.com/cantrip/cantrip/internal/render"
 	"github.com/cantrip/cantrip/internal/terminal"
-	"github.com/cantrip/cantrip/sdk/conversation"
 )
 
 // Options configure a Shell.
@@ -67,7 +64,8 @@ func New(o Options) *Shell {
 	picker := &picker{terminal: o.Terminal, color: o.Color, stderr: o.Stderr.Writer}
 	o.Stderr.Writer = picker
 	s := &Shell{options: o}
-	if o.Engine.Observe = s.show; o.Events != nil {
+	o.Engine.Observe = s.show
+	if o.Events != nil {
 		o.Engine.Observe, o.Stdout, o.Stderr = s.publish, render.Stream{Writer: &s.printed}, render.Stream{Writer: notices{o.Events}}
 	}
 	s.out = render.NewPrinter(o.Stdout, o.Stderr)
@@ -144,104 +142,6 @@ func (s *Shell) do(ctx context.Context, work func(context.Context) error) error 
 	s.noteConversation()
 	return err
 }
-
-// runCommand runs a line that starts with a percent sign.
-func (s *Shell) runCommand(ctx context.Context, line string) error {
-	s.running = commands.NameIn(line)
-	err := s.env.Registry.RunLine(ctx, s.env, line)
-	s.publishResult(commands.NameIn(line), err != nil)
-	return err
-}
-
-// route handles a line as typed.
-func (s *Shell) route(ctx context.Context, line lineedit.Line) error {
-	typed := strings.TrimLeft(line.Text, " \t\n")
-	switch {
-	case typed == "":
-		return nil
-	case startsWithData(line):
-		return s.chat(ctx, line)
-	case typed[0] == '%':
-		s.command = line
-		defer func() { s.command = lineedit.Line{} }()
-		return s.runCommand(ctx, typed)
-	case slashCommand(typed) != "":
-		return s.runCommand(ctx, slashCommand(typed))
-	case strings.HasPrefix(typed, `\%`):
-		return s.chat(ctx, withoutPrefix(line, len(line.Text)-len(typed)+1))
-	}
-	return s.chat(ctx, line)
-}
-
-func withoutPrefix(line lineedit.Line, n int) lineedit.Line {
-	rest := lineedit.Line{Text: line.Text[n:]}
-	for _, paste := range line.Pastes {
-		rest.Pastes = append(rest.Pastes, lineedit.Span{Start: paste.Start - n, End: paste.End - n})
-	}
-	return rest
-}
-
-// startsWithData reports whether a line's first word comes from a paste of
-// several lines, which is never a command.
-func startsWithData(line lineedit.Line) bool {
-	start := len(line.Text) - len(strings.TrimLeft(line.Text, " \t\n"))
-	end := start + strings.IndexAny(line.Text[start:]+" ", " \t\n")
-	if strings.HasPrefix(line.Text[start:], "%%") {
-		end = start + 2
-	}
-	for _, paste := range line.Pastes {
-		several := strings.Contains(strings.TrimSpace(line.Text[paste.Start:paste.End]), "\n")
-		if several && paste.Start < end && paste.End > start {
-			return true
-		}
-	}
-	return false
-}
-
-func (s *Shell) chat(ctx context.Context, line lineedit.Line) error {
-	prompt, err := s.compose(ctx, line)
-	if err != nil {
-		return err
-	}
-	return s.engine.ChatTyped(ctx, prompt, line.Text)
-}
-
-// composeFromCommand keeps track of which of a command's words were pasted.
-func (s *Shell) composeFromCommand(ctx context.Context, words string) (conversation.Prompt, error) {
-	if before, ok := strings.CutSuffix(s.command.Text, words); ok {
-		return s.compose(ctx, withoutPrefix(s.command, len(before)))
-	}
-	return s.compose(ctx, lineedit.Line{Text: words})
-}
-
-// compose adds to a line the files that it names, and any piped input.
-func (s *Shell) compose(ctx context.Context, line lineedit.Line) (conversation.Prompt, error) {
-	prompt := line.Text
-	attachments, err := s.env.Attachments(prompt, func(at int) bool {
-		return !slices.ContainsFunc(line.Pastes, func(paste lineedit.Span) bool { return paste.Start <= at && at < paste.End })
-	})
-	if err != nil {
-		return conversation.Prompt{}, err
-	}
-	if read := s.piped; read != nil {
-		s.piped = nil
-		data, err := read(ctx)
-		if err != nil {
-			return conversation.Prompt{}, err
-		}
-		if prompt != "" && data != "" {
-			prompt += "\n\n"
-		}
-		prompt += data
-	}
-	if strings.TrimSpace(prompt) == "" {
-		return conversation.Prompt{}, errNoPrompt
-	}
-	s.sayPicked()
-	return conversation.Prompt{Text: prompt, Attachments: attachments}, nil
-}
-
-var errNoPrompt = commands.Usagef("there is no prompt; give one as words or on standard input, or run cantrip in a terminal for the shell")
 
 // report shows why a line failed, to someone who goes on.
 func (s *Shell) report(err error) {

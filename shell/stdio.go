@@ -60,7 +60,8 @@ func (s *Shell) serve(ctx context.Context, in io.Reader) error {
 		if leave {
 			err = nil
 		}
-		if c.events.done(r.ID, err, Status(err)); leave {
+		c.events.done(r.ID, err, Status(err))
+		if leave {
 			return nil
 		}
 	}

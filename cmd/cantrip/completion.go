@@ -38,10 +38,10 @@ func completionCommand() commands.Command {
 	return commands.Command{
 		Name:    "completion",
 		Group:   commands.GroupShell,
-		Summary: "Print the Tab completion script for bash, zsh or fish",
+		Summary: "Print the Tab script for bash, zsh or fish",
 		Details: "A comment at the top of the script says how to load it.",
 		Argument: commands.Argument{
-			Name: "bash|zsh|fish", Required: true,
+			Name: "SHELL", Required: true,
 			Complete: func(_ context.Context, _ *commands.Call, word string) []commands.Candidate {
 				return startingWith(word, []commands.Candidate{{Text: "bash"}, {Text: "zsh"}, {Text: "fish"}})
 			},

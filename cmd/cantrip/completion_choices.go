@@ -101,7 +101,8 @@ func (c completer) command(ctx context.Context, words []string, word string) (fo
 	earlier := map[int]string{}
 	for i, w := range words {
 		earlier[len(line)] = strings.Join(words[i:], " ") + " "
-		if line += escape(w); w == "" {
+		line += escape(w)
+		if w == "" {
 			line += `""`
 		}
 		line += " "

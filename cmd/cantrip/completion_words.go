@@ -35,7 +35,8 @@ func splitShell(line, shell string) shellLine {
 	for i := 0; i < len(line); i++ {
 		switch c, rest := line[i], line[i+1:]; {
 		case c == '\\' && escapes(rest, l.quote, shell):
-			if i++; strings.HasPrefix(rest, "\n") {
+			i++
+			if strings.HasPrefix(rest, "\n") {
 				continue
 			}
 			word = append(word, rest[:min(len(rest), 1)]...)

@@ -100,7 +100,10 @@ func parseArgs(args []string) (invocation, error) {
 	plan.Verbatim = fs.ArgsLenAtDash() == 0
 	if words := fs.Args(); len(words) > 0 && !plan.Verbatim && isCommand(words[0]) {
 		plan.Command = words
-	} else if plan.Prompt = strings.Join(words, " "); !plan.Verbatim && strings.HasPrefix(plan.Prompt, `\%`) {
+	} else {
+		plan.Prompt = strings.Join(words, " ")
+	}
+	if !plan.Verbatim && strings.HasPrefix(plan.Prompt, `\%`) {
 		plan.Prompt = plan.Prompt[1:]
 	}
 	switch resume := fs.Changed("resume"); {

@@ -50,7 +50,8 @@ func openStreams(plain bool, stop func(error)) *streams {
 }
 
 func (s *streams) forPrograms(stdio bool) {
-	if s.events = shell.NewEvents(s.out); stdio {
+	s.events = shell.NewEvents(s.out)
+	if stdio {
 		s.close()
 		s.requests, s.piped, s.terminal = os.Stdin, nil, nil
 	}

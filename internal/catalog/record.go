@@ -35,7 +35,7 @@ type record struct {
 }
 
 func (r *record) imported() bool {
-	return r.origin.Source != "" && r.origin.Source != conversation.SourceFork
+	return r.origin.Source != "" && r.origin.Source != conversation.OriginFork
 }
 
 func (r *record) texts() [8]*string {

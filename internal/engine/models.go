@@ -15,6 +15,9 @@ func (e *Engine) Choice() (config.Choice, bool) { return e.Settings.Choice(e.Get
 // SetSystem replaces the user's system prompt, also a resumed conversation's own.
 func (e *Engine) SetSystem(system string) { e.Settings.System, e.system = system, "" }
 
+// ModelAt returns the name of an endpoint's model, or "" until the server has been asked for its first.
+func (e *Engine) ModelAt(endpoint model.Endpoint) string { return e.client.Known(endpoint) }
+
 // A listing is a server's answer when it was asked for its models.
 type listing struct {
 	names []string

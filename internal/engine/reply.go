@@ -121,7 +121,7 @@ func (e *Engine) stream(ctx context.Context, request model.Request, onDelta func
 	})
 }
 
-func cutShort(ctx context.Context, response model.Response, err error) conversation.Cut {
+func cutShort(ctx context.Context, response model.Response, err error) conversation.CutReason {
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return conversation.CutInterrupted

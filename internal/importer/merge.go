@@ -41,7 +41,7 @@ func (m *merger) merge(ctx context.Context, a *store.Arrival) (extended bool, er
 		if err == nil && a.ID != "" {
 			m.byID[a.ID] = path
 		}
-		if err == nil && a.Origin != nil && a.Origin.Source != conversation.SourceFork {
+		if err == nil && a.Origin != nil && a.Origin.Source != conversation.OriginFork {
 			m.byOrigin[*a.Origin] = path
 		}
 		return false, err

@@ -46,14 +46,14 @@ type cell struct {
 // A cellRecord is what cantrip's exporter notes of the entry behind a cell.
 type cellRecord struct {
 	ending
-	Kind     string              `json:"kind"`
-	Text     string              `json:"text"`
-	Model    string              `json:"model"`
-	CutShort conversation.Cut    `json:"cut_short"`
-	Language string              `json:"language"`
-	Author   conversation.Author `json:"author"`
-	Code     *string             `json:"code"`
-	Outputs  []cellOutput        `json:"outputs"`
+	Kind     string                 `json:"kind"`
+	Text     string                 `json:"text"`
+	Model    string                 `json:"model"`
+	CutShort conversation.CutReason `json:"cut_short"`
+	Language string                 `json:"language"`
+	Author   conversation.Author    `json:"author"`
+	Code     *string                `json:"code"`
+	Outputs  []cellOutput           `json:"outputs"`
 
 	Sources []conversation.Source `json:"sources"`
 

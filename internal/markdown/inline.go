@@ -146,7 +146,8 @@ func (in *inline) emphasis(text string, ended bool, write func(string, style)) i
 	all := run(text[:min(len(text), emphasisLookahead)])
 	next, _ := utf8.DecodeRuneInString(text[len(all):])
 	if len(all) == len(text) {
-		if next = ' '; !ended && len(text) < emphasisLookahead {
+		next = ' '
+		if !ended && len(text) < emphasisLookahead {
 			return 0
 		}
 	}

@@ -129,7 +129,8 @@ func (p *page) beginProse(first, hanging string) {
 	// The last column stays free, where terminals differ on when they wrap.
 	p.width, p.hanging, p.margin = max(p.columns()-1, 2), hanging, uniseg.StringWidth(hanging)
 	p.raw(first, 0)
-	if p.column = p.margin; p.margin > p.width/2 {
+	p.column = p.margin
+	if p.margin > p.width/2 {
 		p.hanging, p.margin = "", 0
 	}
 }
@@ -148,7 +149,8 @@ func (p *page) put(c cell) {
 		p.wrap()
 	}
 	p.raw(c.text, c.style)
-	if p.column += c.width; c.text == " " || c.width > 1 {
+	p.column += c.width
+	if c.text == " " || c.width > 1 {
 		p.word, p.wordWidth = p.word[:0], 0
 	} else {
 		p.word, p.wordWidth = append(p.word, c), p.wordWidth+c.width

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -77,15 +78,18 @@ func (c *Client) list(ctx context.Context, s server) ([]listedModel, error) {
 	return list.Data, err
 }
 
+// Known returns the model's name if that needs no request, or else "".
+func (c *Client) Known(e Endpoint) string {
+	first, _ := c.firstModels.Load(e.BaseURL)
+	name, _ := first.(string)
+	return cmp.Or(e.Model, name)
+}
+
 // Resolve fills in an empty Model with the first chat model that the server
 // lists, or with a placeholder if it lists none. It remembers the answer, unless
 // the server is down or has no model yet.
 func (c *Client) Resolve(ctx context.Context, e Endpoint) Endpoint {
-	if e.Model != "" {
-		return e
-	}
-	if name, known := c.firstModels.Load(e.BaseURL); known {
-		e.Model, _ = name.(string)
+	if e.Model = c.Known(e); e.Model != "" {
 		return e
 	}
 	e.Model = placeholderModel

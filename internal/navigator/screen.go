@@ -60,7 +60,8 @@ func (s *screen) draw(lines []line, width, cursor int) {
 	b.WriteString("\x1b[?25l")
 	shown := make([]string, len(lines))
 	for i, l := range lines {
-		if shown[i] = s.encode(l, width); len(s.shown) != len(shown) || s.shown[i] != shown[i] {
+		shown[i] = s.encode(l, width)
+		if len(s.shown) != len(shown) || s.shown[i] != shown[i] {
 			fmt.Fprintf(&b, "\x1b[%dH\x1b[K%s", i+1, shown[i])
 		}
 	}
@@ -78,7 +79,8 @@ func (s *screen) encode(l line, width int) string {
 		} else {
 			b.WriteString(shown)
 		}
-		if width -= text.Width(shown); shown != part.text {
+		width -= text.Width(shown)
+		if shown != part.text {
 			break
 		}
 	}

@@ -51,10 +51,12 @@ func (n *navigator) startSearch(ctx context.Context) {
 		}
 		return func() {
 			defer cancel()
-			if n.search = nil; wait > 0 || ctx.Err() != nil || words != n.words() {
+			n.search = nil
+			if wait > 0 || ctx.Err() != nil || words != n.words() {
 				return
 			}
-			if n.searched = words; err != nil {
+			n.searched = words
+			if err != nil {
 				n.fail(err)
 			}
 			n.list.add(hits)

@@ -17,13 +17,13 @@ func (p *Printer) Fit(line string) string {
 	return text.Fit(line, p.out.Columns()-1)
 }
 
-// Paragraph prints part of a command's result, broken between words to suit the terminal.
+// Paragraph prints part of a command's result, broken between words in a terminal.
 func (p *Printer) Paragraph(s string) {
-	width := 80
+	s = text.Strip(s)
 	if p.out.Columns != nil {
-		width = min(p.out.Columns()-1, widestProse)
+		s = text.Wrap(s, min(p.out.Columns()-1, widestProse))
 	}
-	p.write(text.Wrap(text.Strip(s), width) + "\n")
+	p.write(s + "\n")
 }
 
 // Row prints a label, and a description that starts at a column and wraps

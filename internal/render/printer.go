@@ -73,7 +73,8 @@ func (p *Printer) enter(s section) {
 	if s == p.section {
 		return
 	}
-	if p.endLine(); p.section != none {
+	p.endLine()
+	if p.section != none {
 		p.write("\n")
 	}
 	p.section, p.filter = s, text.Filter{}
@@ -95,7 +96,8 @@ func (p *Printer) Write(data []byte) (int, error) {
 // Verbatim prints a file as a command's result. A pipe or a file gets exactly
 // its bytes, and a terminal gets no escape sequence.
 func (p *Printer) Verbatim(data []byte) error {
-	if p.endLine(); !p.out.Terminal {
+	p.endLine()
+	if !p.out.Terminal {
 		_, err := p.out.Write(data)
 		return err
 	}

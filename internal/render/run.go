@@ -102,7 +102,8 @@ func (p *Printer) Echo(terminal io.Writer, data []byte) {
 	if len(data) == 0 {
 		return
 	}
-	if p.status.write(terminal, true, string(data)); p.out.Terminal {
+	p.status.write(terminal, true, string(data))
+	if p.out.Terminal {
 		p.midLine = data[len(data)-1] != '\n'
 	}
 }

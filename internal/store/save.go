@@ -114,7 +114,7 @@ func (j *Journal) release() {
 // becomeFork gives the conversation a new identity, to be saved as a new file.
 func (j *Journal) becomeFork() {
 	j.release()
-	j.Origin = &conversation.Origin{Source: conversation.SourceFork, ID: j.ID}
+	j.Origin = &conversation.Origin{Source: conversation.OriginFork, ID: j.ID}
 	j.ID, j.Created = newID(), now()
 	j.lines[0] = withFields(j.lines[0], map[string]any{"id": j.ID, "created": j.Created, "origin": j.Origin})
 	j.path, j.seen, j.seenDraft, j.written = "", nil, 0, 0

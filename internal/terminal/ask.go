@@ -23,6 +23,15 @@ const (
 // after the question appears counts: earlier input is discarded, and so is
 // anything pasted. Ctrl-C gives ErrInterrupt, and Ctrl-D io.EOF.
 func (t *Terminal) Ask(ctx context.Context, question string) (string, error) {
+	return t.ask(ctx, question, false)
+}
+
+// AskValue is Ask for an answer that may be pasted. Enter must still be typed.
+func (t *Terminal) AskValue(ctx context.Context, question string) (string, error) {
+	return t.ask(ctx, question, true)
+}
+
+func (t *Terminal) ask(ctx context.Context, question string, mayPaste bool) (string, error) {
 	defer t.Raw()()
 	if err := t.in.discard(ctx); err != nil {
 		return "", err
@@ -39,6 +48,9 @@ func (t *Terminal) Ask(ctx context.Context, question string) (string, error) {
 		key, err := t.ReadKey(ctx)
 		if err != nil {
 			return "", err
+		}
+		if key.Name == Paste && mayPaste {
+			key = Key{Name: Text, Text: text.Line(text.Head(key.Text, maxAnswer))}
 		}
 		switch key.Name {
 		case Text:

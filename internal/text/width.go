@@ -41,15 +41,19 @@ func Fit(line string, width int) string {
 	return head + mark[:min(len(mark), max(width, 0))]
 }
 
-// Wrap breaks each line of s between words, and keeps its indentation. A word
-// that is too wide stays whole, so that a path or an address can be copied.
+// Wrap breaks each line of s between words, and keeps its indentation or that of
+// its list item. A word that is too wide stays whole, so that a path can be copied.
 func Wrap(s string, width int) string {
 	var b strings.Builder
 	for line := range strings.Lines(s) {
 		rest := strings.TrimLeft(line, " ")
 		indent := line[:len(line)-len(rest)]
-		for room := width - len(indent); ; {
-			head, tail := Cut(rest, room)
+		hanging := indent
+		if strings.HasPrefix(rest, "- ") {
+			hanging += "  "
+		}
+		for ; ; indent = hanging {
+			head, tail := Cut(rest, width-len(indent))
 			end := strings.LastIndexByte(head+FirstCharacter(tail), ' ')
 			if end < 0 {
 				end = strings.IndexByte(rest, ' ')

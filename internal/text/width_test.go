@@ -19,6 +19,7 @@ func TestFit(t *testing.T) {
 
 func TestWrap(t *testing.T) {
 	for s, want := range map[string]string{
+		"- one two three":            "- one two\n  three",
 		"just  fits\n":               "just  fits\n",
 		"just  fits and more":        "just  fits\nand more",
 		"see /a/very/long/path then": "see\n/a/very/long/path\nthen",

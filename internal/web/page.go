@@ -37,7 +37,8 @@ func (c *Client) Read(ctx context.Context, results []Page) {
 		group.Go(func() {
 			result := &results[i]
 			page, err := c.Fetch(ctx, result.URL)
-			if result.Err = err; err == nil {
+			result.Err = err
+			if err == nil {
 				result.Text = page.Text
 			}
 		})

@@ -2,10 +2,13 @@ package web
 
 import (
 	"compress/gzip"
+	"context"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"strconv"
 	"strings"
 	"sync"
@@ -159,4 +162,11 @@ func TestQuoteFits(t *testing.T) {
 	if q, _ := Quote(pages, 6000, anySize); len(q.Text) < 12000 || len(q.Text) > 12500 {
 		t.Errorf("with no window: %d bytes", len(q.Text))
 	}
+}
+
+func TestAnUnknownHostIsNamed(t *testing.T) {
+	err := trusting().limited(t.Context(), func(context.Context) error {
+		return &url.Error{Op: "Get", Err: &net.OpError{Op: "dial", Err: &net.DNSError{Name: "typo.example", IsNotFound: true}}}
+	})
+	wantError(t, err, "there is no host typo.example; check the address")
 }

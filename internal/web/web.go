@@ -74,6 +74,9 @@ func (c *Client) limited(ctx context.Context, work func(context.Context) error) 
 	case errors.Is(err, errPrivate):
 		return errPrivate
 	}
+	if lookup, ok := errors.AsType[*net.DNSError](err); ok && lookup.IsNotFound {
+		return fmt.Errorf("there is no host %s; check the address", text.Head(text.Line(lookup.Name), 300))
+	}
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		err = failure.Err // without the address, which is long and may hold a password
 	}

@@ -3,7 +3,7 @@
 //
 // The JSON form of these types is the form used in journals, in --json events
 // and in the plugin protocol. No name in it will change. Later releases may add
-// fields, kinds of entry, and values of [Author], [Cut], [OutputKind] and
+// fields, kinds of entry, and values of [Author], [CutReason], [OutputKind] and
 // [Status], so write struct literals with keys, and allow for what you do not know.
 package conversation
 
@@ -31,15 +31,15 @@ type Conversation struct {
 
 // An Origin says where a conversation came from.
 type Origin struct {
-	// Source is [SourceFork] or the name of an import format, such as "chatgpt".
+	// Source is [OriginFork] or the name of an import format, such as "chatgpt".
 	Source string `json:"source"`
 	// ID identifies the conversation within its source. For a fork, it is the
 	// ID of the conversation that was forked.
 	ID string `json:"id,omitempty"`
 }
 
-// SourceFork is the Source field of a fork's [Origin].
-const SourceFork = "fork"
+// OriginFork is the Source field of a fork's [Origin].
+const OriginFork = "fork"
 
 // Branch returns the live branch, oldest entry first. The slice is new, but its
 // entries point to the same content as those in c.

@@ -71,18 +71,18 @@ type Reply struct {
 	// Usage is nil if the server reported none.
 	Usage *Usage `json:"usage,omitempty"`
 	// CutShort says why the reply is incomplete, and is empty if it is whole.
-	CutShort Cut   `json:"cut_short,omitempty"`
-	Echo     *Echo `json:"echo,omitempty"`
+	CutShort CutReason `json:"cut_short,omitempty"`
+	Echo     *Echo     `json:"echo,omitempty"`
 }
 
-// A Cut is the reason why a reply ended early.
-type Cut string
+// A CutReason says why a reply ended early.
+type CutReason string
 
 // The reasons for a reply to end early.
 const (
-	CutInterrupted Cut = "interrupted" // by Ctrl-C, or because cantrip was killed
-	CutLength      Cut = "length"      // the model reached its token limit
-	CutError       Cut = "error"       // the stream broke or carried an error
+	CutInterrupted CutReason = "interrupted" // by Ctrl-C, or because cantrip was killed
+	CutLength      CutReason = "length"      // the model reached its token limit
+	CutError       CutReason = "error"       // the stream broke or carried an error
 )
 
 // Usage is the server's count of the tokens in one request and its reply.

@@ -27,7 +27,7 @@ type Exporter struct{}
 
 // Info implements plugin.Exporter.
 func (Exporter) Info() plugin.Info {
-	return plugin.Info{Name: "finetune", Summary: "Export the conversation as a training example for OpenAI's fine-tuning", Extension: ".jsonl"}
+	return plugin.Info{Name: "finetune", Summary: "Export as a training example for OpenAI's fine-tuning", Extension: ".jsonl"}
 }
 
 // Export implements plugin.Exporter.

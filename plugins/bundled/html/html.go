@@ -28,7 +28,7 @@ type Exporter struct{}
 
 // Info implements plugin.Exporter.
 func (Exporter) Info() plugin.Info {
-	return plugin.Info{Name: "html", Summary: "Export the conversation as one self-contained web page", Extension: ".html"}
+	return plugin.Info{Name: "html", Summary: "Export as one self-contained web page", Extension: ".html"}
 }
 
 // Export implements plugin.Exporter.

@@ -2,7 +2,6 @@ package commands
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,7 +11,6 @@ import (
 	"github.com/cantrip/cantrip/internal/catalog"
 	"github.com/cantrip/cantrip/internal/navigator"
 	"github.com/cantrip/cantrip/internal/text"
-	"github.com/cantrip/cantrip/sdk/conversation"
 	"github.com/cantrip/cantrip/sdk/plugin"
 )
 
@@ -55,15 +53,7 @@ func conversations(ctx context.Context, call *Call) error {
 	if err != nil {
 		return err
 	}
-	call.printItemsJSON(items)
-	return nil
-}
-
-func (e *Env) printJSON(v any) error {
-	enc := json.NewEncoder(e.Out)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	return enc.Encode(v)
+	return printJSON(call.Env, items)
 }
 
 // Pick lists the saved conversations. If someone is there to go on with one, it
@@ -98,32 +88,6 @@ func (e *Env) navigate(ctx context.Context, items []catalog.Item) error {
 		return err
 	}
 	return e.resume(item)
-}
-
-// A library is the saved conversations as the navigator sees them.
-type library struct{ env *Env }
-
-func (l library) Search(ctx context.Context, query string, limit int) ([]catalog.Hit, error) {
-	return l.env.Catalog.Search(ctx, query, limit)
-}
-
-func (l library) Branch(item catalog.Item) ([]conversation.Entry, error) {
-	j, err := l.env.Engine.Store().Read(item.Path)
-	if err != nil {
-		return nil, err
-	}
-	return j.Branch(), nil
-}
-
-func (l library) Rename(item catalog.Item, title string) error { return l.env.rename(item, title) }
-
-func (l library) Delete(ctx context.Context, item catalog.Item) (string, error) {
-	report, err := l.env.delete(ctx, item)
-	// Notices wait for the navigator to close, so these stay to be read afterwards.
-	if l.env.Out.Notice(report); err != nil {
-		l.env.Out.Error(err)
-	}
-	return report, err
 }
 
 func (e *Env) askNumber(ctx context.Context, items []catalog.Item) error {

@@ -70,7 +70,7 @@ func conversationCommands() []Command {
 		Summary:  "Give this conversation a title",
 		Argument: Argument{Name: "TITLE", Shape: Text, Required: true},
 		Run:      rename,
-	}, forgetCommand(), copyCommand()}
+	}, forgetCommand(), copyCommand(), editorCommand()}
 }
 
 // gist returns a turn's first words.
