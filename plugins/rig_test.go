@@ -12,6 +12,7 @@ import (
 	"github.com/cantrip/cantrip/commands"
 	"github.com/cantrip/cantrip/internal/engine"
 	"github.com/cantrip/cantrip/internal/render"
+	"github.com/cantrip/cantrip/internal/testenv"
 	"github.com/cantrip/cantrip/sdk/conversation"
 )
 
@@ -134,15 +135,7 @@ func (r *rig) awaitSpawn() {
 // wantNothingLeft checks for recorded processes, sockets and exported files.
 func (r *rig) wantNothingLeft() {
 	r.t.Helper()
-	_, err := exec.LookPath("ps")
-	must(r.t, err)
-	for _, pid := range r.marks("pids") {
-		r.await("process "+pid+" to end", func() bool {
-			state, _ := exec.Command("ps", "-o", "stat=", "-p", pid).Output() // fails once it is gone
-			state = bytes.TrimSpace(state)
-			return len(state) == 0 || state[0] == 'Z'
-		})
-	}
+	testenv.WantGone(r.t, r.marks("pids")...)
 	for _, dir := range []string{r.tmp, r.work} {
 		if left, _ := os.ReadDir(dir); len(left) > 0 {
 			r.t.Errorf("%v was left in %s", left, dir)

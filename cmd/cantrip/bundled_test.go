@@ -28,21 +28,7 @@ func TestScripts(t *testing.T) {
 	}
 	testscript.Run(t, testscript.Params{
 		Files: files,
-		Setup: func(env *testscript.Env) error {
-			script, err := os.ReadFile(filepath.Join(env.WorkDir, "replies"))
-			if err != nil {
-				return err
-			}
-			replies, err := modeltest.ParseScript(string(script))
-			server := modeltest.New()
-			env.Defer(server.Close)
-			server.Script(replies...)
-			env.Cd = filepath.Join(env.WorkDir, "project")
-			env.Vars = append(env.Vars, environment(t, filepath.Join(env.WorkDir, "home"), server.URL)...)
-			h := &handOver{t: t, work: env.WorkDir, project: env.Cd, env: env.Vars}
-			env.Values["handOver"] = h
-			return errors.Join(err, os.MkdirAll(env.Cd, 0o700), os.CopyFS(h.theirs(), os.DirFS(env.Cd)))
-		},
+		Setup: setUpHandOver(t),
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": scriptStatus,
 			"notebook": func(ts *testscript.TestScript, _ bool, args []string) {

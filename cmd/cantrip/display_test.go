@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/cantrip/cantrip/internal/modeltest"
+	"github.com/cantrip/cantrip/internal/ptytest"
 )
 
 func TestATallReplyIsInScrollbackOnce(t *testing.T) {
@@ -42,6 +43,7 @@ func TestWithoutColourAReplyIsItsMarkdown(t *testing.T) {
 
 func TestTheSpinnerShowsAndGoes(t *testing.T) {
 	u := newUser(t)
+	u.env = append(u.env, "NO_COLOR=1") // a spinner needs no colour
 	release := make(chan struct{})
 	u.model.Handle(func(modeltest.Request) modeltest.Reply { <-release; return modeltest.Say("Here.") })
 	s := u.start("go")
@@ -69,5 +71,34 @@ func TestCopy(t *testing.T) {
 	s := u.start("-c", "%copy", "code")
 	if s.wantExit(0); !strings.Contains(s.Output(), "\x1b]52;c;"+base64.StdEncoding.EncodeToString([]byte("ls -l"))+"\a") {
 		t.Errorf("the terminal got %q", s.Output())
+	}
+}
+
+func TestMessagesBreakBetweenWords(t *testing.T) {
+	u := newUser(t)
+	// A pipe gets each line whole, so it has the words to compare with.
+	for _, args := range [][]string{{"%help"}, {"%help", "export"}, {"%help", "plugins"}, {"%set", "nothing"}} {
+		piped, _ := u.command(args...).CombinedOutput() // the last is an error
+		for _, columns := range []int{80, 60, 40} {
+			s := ptytest.StartSize(t, u.command(args...), columns, 40)
+			s.Wait()
+			got := strings.Fields(s.Text())
+			// Only a usage line is left to the terminal to wrap.
+			if len(args) == 2 && args[0] == "%help" {
+				got = got[slices.IndexFunc(got, func(word string) bool { return word == "Export" || word == "List," }):]
+			}
+			if want := strings.Fields(string(piped)); len(got) < 20 || !slices.Equal(got, want[max(len(want)-len(got), 0):]) {
+				t.Errorf("%q at %d columns:\n%s", args, columns, s.Text())
+			}
+		}
+	}
+}
+
+func TestHelpFitsTwoScreens(t *testing.T) {
+	u := newUser(t)
+	s := ptytest.StartSize(t, u.command("%help"), 80, 30)
+	s.Wait()
+	if rows, lines := strings.Count(s.Text(), "\n")+1, strings.Count(u.run("%help"), "\n"); rows != lines || rows > 2*30 {
+		t.Errorf("%d lines take %d rows:\n%s", lines, rows, s.Text())
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/cantrip/cantrip/internal/modeltest"
 	"github.com/cantrip/cantrip/internal/testenv"
@@ -152,15 +151,7 @@ func TestMagicsInPerson(t *testing.T) {
 	if err != nil || u.exists("declined") {
 		t.Fatalf("%v; declined code ran: %t", err, u.exists("declined"))
 	}
-	for pid := range strings.FieldsSeq(string(pids)) {
-		for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
-			if state, _ := exec.Command("ps", "-o", "stat=", "-p", pid).Output(); len(state) == 0 || state[0] == 'Z' {
-				break
-			} else if time.Now().After(deadline) {
-				t.Fatalf("process %s outlived the kernel", pid)
-			}
-		}
-	}
+	testenv.WantGone(t, strings.Fields(string(pids))...)
 }
 
 func TestStdioAsks(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -94,18 +93,10 @@ func TestKernelInATerminal(t *testing.T) {
 	s.WaitFor("KeyboardInterrupt")
 	s.WaitForEnd("\n>")
 	s.enter("%python open('pid', 'w').write(str(os.getpid())); name * 2", "AdaAda")
-	written, _ := os.ReadFile(filepath.Join(u.dir, "pid"))
-	pid, err := strconv.Atoi(string(written))
-	if err != nil {
-		t.Fatal(err)
-	}
 	if err := s.cmd.Process.Kill(); err != nil {
 		t.Fatal(err)
 	}
-	awaitKernelState(t, "the kernel to die with cantrip", func() bool {
-		stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-		return syscall.Kill(pid, 0) != nil || strings.Contains(string(stat), ") Z ")
-	})
+	wantGone(t, filepath.Join(u.dir, "pid"))
 }
 
 // jupyterServer starts one in a folder of its own, and returns its host and port.
@@ -175,6 +166,10 @@ func TestKernelOnAServer(t *testing.T) {
 	url, cut := cuttableProxy(t, address)
 	wantParts(t, u.typeLines([]string{"--jupyter-url", url}, "%kernel"), "set JUPYTER_TOKEN")
 	wantParts(t, u.typeLines([]string{"--jupyter-url", url, "--sandbox"}, "%kernel"), "cannot confine")
+	if got := u.typeLines([]string{"--no-history", "--jupyter-url", url + "/lab/tree/a.ipynb?token=" + jupyterToken}, "%kernel", "%info"); !strings.Contains(got, "python3") ||
+		!strings.Contains(got, "Code runs on") || strings.Contains(got, jupyterToken) {
+		t.Errorf("with an address from the browser:\n%s", got)
+	}
 	u.env = append(u.env, "JUPYTER_TOKEN="+jupyterToken)
 	u.run("%python", "import os, time; x = 41")
 

@@ -3,12 +3,12 @@ package main
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"time"
+
+	"github.com/cantrip/cantrip/internal/testenv"
 )
 
 // fakeLlamaServer stands in for a model server: it loads for a moment, and wants its key.
@@ -41,13 +41,7 @@ func wantGone(t *testing.T, pidFile string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(50 * time.Millisecond) {
-		if state, _ := exec.Command("ps", "-o", "stat=", "-p", string(pid)).Output(); len(state) == 0 || state[0] == 'Z' {
-			return
-		} else if time.Now().After(deadline) {
-			t.Fatalf("process %s is still running", pid)
-		}
-	}
+	testenv.WantGone(t, string(pid))
 }
 
 func TestLocal(t *testing.T) {

@@ -7,12 +7,6 @@ import (
 	"testing"
 )
 
-func (s screen) answer(question, answer string) {
-	s.t.Helper()
-	s.WaitForEnd(question)
-	s.Send(answer + "\r")
-}
-
 func TestSetup(t *testing.T) {
 	const key = "a-key-for-this-test"
 	u := newUser(t)
@@ -37,7 +31,9 @@ func TestSetup(t *testing.T) {
 
 	s.Send("%setup\r")
 	s.answer("Provider:", "13")
-	s.answer("Base URL:", u.model.URL)
+	s.WaitForEnd("Base URL:")
+	s.Paste(u.model.URL + "\n")
+	s.answer("Base URL: "+u.model.URL, "")
 	s.answer("[CANTRIP_API_KEY]:", "WORK_KEY")
 	s.WaitForEnd("Model [scripted]:")
 	s.enter("", "It works.")
@@ -84,4 +80,10 @@ func TestModelTabAndEditor(t *testing.T) {
 	if history, err := os.ReadFile(filepath.Join(u.home, ".local/state/cantrip/input_history")); err != nil || strings.Contains(string(history), "typed-by-mistake") {
 		t.Errorf("%v; the history is:\n%s", err, history)
 	}
+}
+
+func TestTheFirstModelIsNamedOnceKnown(t *testing.T) {
+	u := newUser(t)
+	u.env = append(u.env, "CANTRIP_MODEL=")
+	wantParts(t, u.run("-e", "%model", "-e", "hi", "-e", "%model", "-e", "%info"), "the first model at", "\nscripted at", "Model          scripted\n")
 }

@@ -37,22 +37,8 @@ func TestNotebooks(t *testing.T) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata/notebooks",
-		Setup: func(env *testscript.Env) error {
-			script, err := os.ReadFile(filepath.Join(env.WorkDir, "replies"))
-			if err != nil {
-				return err
-			}
-			replies, err := modeltest.ParseScript(string(script))
-			server := modeltest.New()
-			env.Defer(server.Close)
-			server.Script(replies...)
-			env.Cd = filepath.Join(env.WorkDir, "project")
-			env.Vars = append(append(env.Vars, fonts), environment(t, filepath.Join(env.WorkDir, "home"), server.URL)...)
-			h := &handOver{t: t, work: env.WorkDir, project: env.Cd, env: env.Vars, extra: []string{fonts}}
-			env.Values["handOver"] = h
-			return errors.Join(err, os.MkdirAll(env.Cd, 0o700), os.CopyFS(h.theirs(), os.DirFS(env.Cd)))
-		},
+		Dir:   "testdata/notebooks",
+		Setup: setUpHandOver(t, fonts),
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": scriptStatus,
 			"notebook": func(ts *testscript.TestScript, _ bool, args []string) {
@@ -60,6 +46,25 @@ func TestNotebooks(t *testing.T) {
 			},
 		},
 	})
+}
+
+// setUpHandOver gives a script its model server, its project and a copy of that. Both sides get the extra variables.
+func setUpHandOver(t *testing.T, extra ...string) func(*testscript.Env) error {
+	return func(env *testscript.Env) error {
+		script, err := os.ReadFile(filepath.Join(env.WorkDir, "replies"))
+		if err != nil {
+			return err
+		}
+		replies, err := modeltest.ParseScript(string(script))
+		server := modeltest.New()
+		env.Defer(server.Close)
+		server.Script(replies...)
+		env.Cd = filepath.Join(env.WorkDir, "project")
+		env.Vars = slices.Concat(env.Vars, extra, environment(t, filepath.Join(env.WorkDir, "home"), server.URL))
+		h := &handOver{t: t, work: env.WorkDir, project: env.Cd, env: env.Vars, extra: extra}
+		env.Values["handOver"] = h
+		return errors.Join(err, os.MkdirAll(env.Cd, 0o700), os.CopyFS(h.theirs(), os.DirFS(env.Cd)))
+	}
 }
 
 // TestNotebookFromTerminal has what only a person at a keyboard can do.

@@ -3,9 +3,7 @@ package runtimes
 import (
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -129,20 +127,6 @@ func eventually(t testing.TB, what string, done func() bool) {
 			t.Fatalf("still waiting for %s", what)
 		}
 	}
-}
-
-// alive reports whether a process exists and is not a zombie.
-func alive(t testing.TB, pid string) bool {
-	t.Helper()
-	if _, err := strconv.Atoi(pid); err != nil {
-		t.Fatal(err)
-	}
-	out, err := exec.Command("ps", "-o", "state=", "-p", pid).Output()
-	if _, listedNone := err.(*exec.ExitError); err != nil && !listedNone { //nolint:errorlint // never wrapped
-		t.Fatal(err)
-	}
-	state := strings.TrimSpace(string(out))
-	return state != "" && state[0] != 'Z'
 }
 
 func write(t testing.TB, path, content string) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cantrip/cantrip/internal/testenv"
 	"github.com/cantrip/cantrip/sdk/conversation"
 )
 
@@ -59,7 +60,7 @@ func TestNoChildOutlivesAKilledHost(t *testing.T) {
 		pids = append(pids, strings.Fields(lines.Text())...)
 	}
 	for _, pid := range pids {
-		if !alive(t, pid) {
+		if !testenv.Alive(t, pid) {
 			t.Errorf("process %s of %v ended early", pid, pids)
 		}
 	}
@@ -68,7 +69,7 @@ func TestNoChildOutlivesAKilledHost(t *testing.T) {
 	}
 	_ = host.Wait()
 	for _, pid := range pids {
-		eventually(t, "process "+pid+" to end", func() bool { return !alive(t, pid) })
+		testenv.WantGone(t, pid)
 	}
 	eventually(t, "the temporary files to go", func() bool {
 		left, _ := filepath.Glob(filepath.Join(temporary, "cantrip*"))
@@ -86,8 +87,8 @@ func TestResetEndsOnlyItsOwnChildren(t *testing.T) {
 		t.Fatalf("%q, %+v", r.text, r.Result)
 	}
 	for i, pid := range pids {
-		if alive(t, pid) || !alive(t, spared[i]) {
-			t.Errorf("process %d: ours alive %v, the other's %v", i, alive(t, pid), alive(t, spared[i]))
+		if testenv.Alive(t, pid) || !testenv.Alive(t, spared[i]) {
+			t.Errorf("process %d: ours alive %v, the other's %v", i, testenv.Alive(t, pid), testenv.Alive(t, spared[i]))
 		}
 	}
 	expect(t, s, sh, "echo ok", "ok\n")

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/cantrip/cantrip/internal/sandbox"
+	"github.com/cantrip/cantrip/internal/testenv"
 )
 
 func sandboxed(t *testing.T, hidden ...string) func(*Options) {
@@ -92,9 +93,9 @@ func TestSandboxLifetime(t *testing.T) {
 		t.Errorf("%+v", r.Result)
 	}
 	pid := strings.TrimSpace(run(t, s, sh, "setsid sleep 600 & echo $!").text)
-	if !alive(t, pid) {
+	if !testenv.Alive(t, pid) {
 		t.Fatal("the child did not start")
 	}
 	s.Reset()
-	eventually(t, "the child to end", func() bool { return !alive(t, pid) })
+	testenv.WantGone(t, pid)
 }

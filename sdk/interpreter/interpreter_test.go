@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"reflect"
 	"runtime"
@@ -257,7 +256,7 @@ func TestFiftyAtOnceLeakNothing(t *testing.T) {
 		t.Errorf("a child is left: %d, %v", pid, err)
 	}
 	children.Range(func(pid, _ any) bool {
-		if state, _ := exec.Command("ps", "-o", "stat=", "-p", strconv.Itoa(pid.(int))).Output(); len(state) > 0 && state[0] != 'Z' {
+		if testenv.Alive(t, strconv.Itoa(pid.(int))) {
 			t.Errorf("process %d is left", pid)
 		}
 		return true

@@ -128,15 +128,7 @@ func (r *rig) awaitSpawn() {
 }
 
 func (r *rig) wantNothingLeft() {
-	_, err := exec.LookPath("ps")
-	must(r.T, err)
-	for pid := range strings.FieldsSeq(r.read("pids")) {
-		r.await("process "+pid+" to end", func() bool {
-			state, _ := exec.Command("ps", "-o", "stat=", "-p", pid).Output() // fails once it is gone
-			state = bytes.TrimSpace(state)
-			return len(state) == 0 || state[0] == 'Z'
-		})
-	}
+	testenv.WantGone(r.T, strings.Fields(r.read("pids"))...)
 	if left, _ := os.ReadDir(r.tmp); len(left) > 0 {
 		r.Errorf("%v was left", left)
 	}
