@@ -18,10 +18,16 @@ ESLINT := tools/node_modules/.bin/eslint
 
 sources = $(shell git ls-files --cached --others --exclude-standard $(1))
 
-.PHONY: build test test-kill bench test-live lint docs proto picture dist
+# Without debugging information the binary is a third smaller. Panics still name their lines.
+BUILD_FLAGS := -trimpath -ldflags='-s -w'
+
+.PHONY: build install test test-kill bench test-live lint docs proto picture dist
 
 build:
-	CGO_ENABLED=0 go build -trimpath -o cantrip ./cmd/cantrip
+	CGO_ENABLED=0 go build $(BUILD_FLAGS) -o cantrip ./cmd/cantrip
+
+install:
+	CGO_ENABLED=0 go install $(BUILD_FLAGS) ./cmd/cantrip
 
 test: $(VENV) $(TOOLS)/bin/zsh $(TOOLS)/bin/fish
 	go test -race -timeout 30m ./...

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -23,18 +24,28 @@ type lab struct {
 }
 
 func newLab(b *testing.B) *lab {
-	l := &lab{B: b, binary: filepath.Join(b.TempDir(), "cantrip"), model: modeltest.Start(b)}
-	build := exec.Command("go", "build", "-trimpath", "-o", l.binary, "./cmd/cantrip")
-	build.Dir, build.Env = testenv.Root(), append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := build.CombinedOutput(); err != nil {
-		b.Fatalf("building cantrip: %v\n%s", err, out)
-	}
+	l := &lab{B: b, model: modeltest.Start(b)}
+	l.binary = l.build("./cmd/cantrip", asInstalled...)
 	b.ReportMetric(0, "ns/op") // the time of a whole group means nothing
 	b.Cleanup(func() {
 		load, _ := exec.Command("uptime").Output() // only a hint
 		fmt.Printf("\n%s\n%s\n", &l.table, load)
 	})
 	return l
+}
+
+// asInstalled is the flags of `make install` and `make dist`.
+var asInstalled = []string{"-trimpath", "-ldflags=-s -w"}
+
+// build returns the path of a new binary.
+func (l *lab) build(pkg string, flags ...string) string {
+	path := filepath.Join(l.TempDir(), filepath.Base(pkg))
+	build := exec.Command("go", slices.Concat([]string{"build", "-o", path}, flags, []string{pkg})...)
+	build.Dir, build.Env = testenv.Root(), append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		l.Fatalf("building %s: %v\n%s", pkg, err, out)
+	}
+	return path
 }
 
 func (l *lab) must(err error) {

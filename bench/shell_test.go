@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -35,9 +34,11 @@ func BenchmarkShell(b *testing.B) {
 	l.ratio("One-shot prompt, CPU", m[0].cpu, "Open Interpreter", inTurn(1, pipedPrompt(interpreter))[0].cpu, noTarget)
 	l.size("One-shot peak memory", peakMemory(cantrip), 25, "MiB", 1<<20)
 
-	m = inTurn(101, barePrompt(cantrip, prompt), barePrompt(aichat, ">\x1b[0m "), barePrompt(l.cantrip("--version"), "cantrip"))
+	m = inTurn(101, barePrompt(cantrip, prompt), barePrompt(aichat, ">\x1b[0m "), barePrompt(l.cantrip("--version"), "cantrip"),
+		barePrompt(l.program(l.build("./bench/testdata/floor", asInstalled...)), "> "))
 	l.ratio("Start to prompt, wall", m[0].wall, "aichat", m[1].wall, 1.6)
 	l.ratio("Start to the answer of `--version`, wall", m[2].wall, "aichat, to its prompt", m[1].wall, noTarget)
+	l.ratio("Start of a program that only links go-prompt, go-plugin, go-openai, xdg and SQLite, wall", m[3].wall, "aichat, to its prompt", m[1].wall, noTarget)
 	if interpreter != nil {
 		interpreter.args = slices.DeleteFunc(interpreter.args, func(arg string) bool { return arg == "--stdin" })
 	}
@@ -55,8 +56,8 @@ func BenchmarkShell(b *testing.B) {
 	l.ratio("A turn on 2,000 resumed messages, CPU", m[0].cpu, "aichat", m[1].cpu, 0.8)
 	l.ratio("A turn on 20,000 resumed messages, CPU", m[2].cpu, "2,000", m[0].cpu, linear)
 
-	l.size("Binary, as `go install` builds it", binarySize(l, os.Getenv("CGO_ENABLED")), 30, "MB", 1e6)
-	l.size("Binary, stripped", binarySize(l, "0", "-trimpath", "-ldflags=-s -w"), 30, "MB", 1e6)
+	l.size("Binary, as `make install` builds it", fileSize(l, l.binary), 30, "MB", 1e6)
+	l.size("Binary, with debugging information", fileSize(l, l.build("./cmd/cantrip")), noTarget, "MB", 1e6)
 }
 
 // aichatOneShot names a session, without which aichat saves nothing.
@@ -95,13 +96,7 @@ func peakMemory(p *program) int64 {
 	return slices.Max(peaks)
 }
 
-func binarySize(l *lab, cgo string, flags ...string) int64 {
-	path := filepath.Join(l.TempDir(), "cantrip")
-	build := exec.Command("go", slices.Concat([]string{"build", "-o", path}, flags, []string{"./cmd/cantrip"})...)
-	build.Dir, build.Env = testenv.Root(), append(os.Environ(), "CGO_ENABLED="+cgo)
-	if out, err := build.CombinedOutput(); err != nil {
-		l.Fatalf("building cantrip: %v\n%s", err, out)
-	}
+func fileSize(l *lab, path string) int64 {
 	info, err := os.Stat(path)
 	l.must(err)
 	return info.Size()

@@ -55,10 +55,14 @@ func (t *table) within(work string, got, limit time.Duration) {
 // size adds a number of bytes that must stay under a limit, which is in units.
 func (t *table) size(work string, bytes int64, limit float64, unit string, perUnit float64) {
 	got := float64(bytes) / perUnit
-	t.rows = append(t.rows, []string{work, fmt.Sprintf("%.1f %s", got, unit), "", "", fmt.Sprintf("< %g %s", limit, unit), verdict(got < limit)})
+	row := []string{work, fmt.Sprintf("%.1f %s", got, unit), "", "", "", ""}
+	if limit != noTarget {
+		row[4], row[5] = fmt.Sprintf("< %g %s", limit, unit), verdict(got < limit)
+	}
+	t.rows = append(t.rows, row)
 }
 
-// noTarget is the limit of a ratio that is only for reference.
+// noTarget is the limit of a figure that is only for reference.
 const noTarget = 0
 
 // ratio adds a time that must not pass a multiple of another. That of a peer that is not installed is zero.

@@ -42,7 +42,7 @@ func help(ctx context.Context, call *Call) error {
 	for group, commands := range grouped(call.Registry.All(ctx)) {
 		call.Out.Heading(string(group))
 		for _, c := range commands {
-			call.Out.Row("  "+c.usage(false), 25, c.Summary)
+			call.Out.Row("  "+c.usage(false), 26, c.Summary)
 		}
 	}
 	call.Out.Paragraph("\nAnything else goes to the model. %help NAME says more; Tab completes.")
@@ -68,7 +68,7 @@ func (c *Command) describe(out *render.Printer) {
 		fmt.Fprintln(out)
 	}
 	for _, f := range c.Flags {
-		out.Row("  "+flagUsage(f), 21, flagSummary(f))
+		out.Row("  "+flagUsage(f), 22, flagSummary(f))
 	}
 }
 

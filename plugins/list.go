@@ -17,7 +17,7 @@ func (h *Host) list(ctx context.Context, call *commands.Call) error {
 	for _, p := range found {
 		fmt.Fprintf(call.Out, "%s (%s)\n", text.Line(p.name+" "+p.Version), cmp.Or(text.Line(p.path), "bundled"))
 		if p.fault != "" {
-			call.Out.Row("  Not working:", len("  Not working: "), "it "+p.fault)
+			call.Out.Paragraph("  Not working: it " + p.fault)
 		}
 		width := 0
 		for _, info := range p.infos() {
@@ -26,7 +26,7 @@ func (h *Host) list(ctx context.Context, call *commands.Call) error {
 		for _, info := range p.infos() {
 			call.Out.Row("  %"+info.Name, len("  %")+width+2, info.Summary)
 			if line := clash(ctx, call, p, info.Name); line != "" {
-				call.Out.Row("", 4, line)
+				call.Out.Paragraph("    " + line)
 			}
 		}
 	}

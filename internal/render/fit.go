@@ -29,21 +29,21 @@ func (p *Printer) Paragraph(s string) {
 // Row prints a label, and a description that starts at a column and wraps
 // below itself. A pipe gets one line.
 func (p *Printer) Row(label string, column int, description string) {
-	const narrowest = 20
+	const gap, narrowest = 2, 20
 	label, description = text.Strip(label), text.Strip(description)
-	gap := strings.Repeat(" ", max(column-text.Width(label), 1))
-	if p.out.Columns != nil {
-		room := p.out.Columns() - 1 - column
-		if room < narrowest { // no room for two columns
-			column, room = 4, p.out.Columns()-1-4
-		}
-		below := "\n" + strings.Repeat(" ", column)
-		if text.Width(label) >= column {
-			gap = below
-		} else {
-			gap = below[1+text.Width(label):]
-		}
-		description = strings.ReplaceAll(text.Wrap(description, room), "\n", below)
+	if p.out.Columns == nil {
+		p.write(label + strings.Repeat(" ", max(column-text.Width(label), gap)) + description + "\n")
+		return
 	}
-	p.write(label + gap + description + "\n")
+	width := p.out.Columns() - 1
+	if width-column < narrowest {
+		column = 2 * gap
+	}
+	margin := strings.Repeat(" ", column)
+	if used := text.Width(label); used+gap > column {
+		label += "\n" + margin
+	} else {
+		label += margin[used:]
+	}
+	p.write(label + strings.ReplaceAll(text.Wrap(description, width-column), "\n", "\n"+margin) + "\n")
 }
