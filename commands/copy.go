@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cantrip/cantrip/internal/commonmark"
 	"github.com/cantrip/cantrip/internal/text"
 	"github.com/cantrip/cantrip/sdk/conversation"
 )
@@ -17,7 +18,7 @@ func copyCommand() Command {
 		Name:    "copy",
 		Group:   GroupConversation,
 		Summary: "Copy the last reply, or the last code",
-		Details: "It uses pbcopy, wl-copy, xclip, xsel or clip.exe. Over SSH, or with none of those, it asks the terminal, which may ignore that.",
+		Details: "Code is what last ran or stood in a reply's code block. It uses pbcopy, wl-copy, xclip, xsel or clip.exe. Over SSH, or with none of those, it asks the terminal, which may ignore that.",
 		Argument: Argument{Name: "code", Complete: func(_ context.Context, _ *Call, word string) []Candidate {
 			return prefixed(word, choices("code"))
 		}},
@@ -64,13 +65,7 @@ func codeText(e conversation.Entry) string {
 	if e.Run != nil {
 		return e.Run.Code
 	}
-	// The last block between two fences, each at the start of a line.
-	parts := strings.Split("\n"+replyText(e), "\n```")
-	if len(parts) < 3 {
-		return ""
-	}
-	_, code, _ := strings.Cut(parts[(len(parts)-1)/2*2-1], "\n")
-	return code
+	return commonmark.LastCode(replyText(e))
 }
 
 // toClipboard tries each program that could reach the clipboard of the person at the keyboard.

@@ -67,10 +67,26 @@ func (r *Registry) Lookup(ctx context.Context, name string) (*Command, error) {
 		}
 	}
 	shown := text.Head(text.Visible(name), 60)
+	if way := insteadOf(name); way != "" {
+		return nil, Usagef("there is no command %%%s; %s", shown, way)
+	}
 	if near, ok := text.Nearest(strings.ToLower(normal(name)), names); ok && name != "" {
 		return nil, Usagef("there is no command %%%s; did you mean %%%s?", shown, near)
 	}
 	return nil, Usagef(`there is no command %%%s; %%help lists them, and \%% starts a prompt with a percent sign`, shown)
+}
+
+// insteadOf says what to use for a name that people bring from other tools, or returns "".
+func insteadOf(name string) string {
+	switch name {
+	case "clear", "new":
+		return "%reset starts afresh, and Ctrl-L clears the screen"
+	case "history":
+		return "%transcript shows this conversation, and %conversations the others"
+	case "save":
+		return "a conversation is saved as it happens, and %export PATH writes it to a file"
+	}
+	return ""
 }
 
 // cutName splits a line that starts with a percent sign.
@@ -146,7 +162,7 @@ func (c *Command) call(ctx context.Context, env *Env, words []word) error {
 		c.describe(env.Out)
 		return nil
 	case blank && c.Argument.Required:
-		return c.usagef("%s is missing", c.Argument.Name)
+		return c.usagef("%%%s needs %s", c.Name, c.Argument.Name)
 	case blank:
 		call.Args = nil
 	case c.Argument.Name == "":

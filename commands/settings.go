@@ -22,7 +22,7 @@ func settingsCommands() []Command {
 		Name:     "set",
 		Group:    GroupModel,
 		Summary:  "List the settings, or change one until you leave",
-		Details:  `The keys are those of the config file. A key alone shows its value, and the value "" clears it.`,
+		Details:  `The keys are those at the top of the config file. A key alone shows its value, and the value "" clears it.`,
 		Argument: Argument{Name: "KEY VALUE", Shape: Text, Complete: completeSetting},
 		Run:      set,
 	}, {
@@ -88,6 +88,8 @@ func set(ctx context.Context, call *Call) error {
 	}
 	shown, err := call.setting(key)
 	switch {
+	case key == "search" || strings.HasPrefix(key, "search."):
+		return Usagef("the settings under [search] are read at the start; put them in %s and start again", call.Paths.ConfigFile)
 	case err != nil:
 		return Usagef("%v", err)
 	case !changing:

@@ -77,7 +77,7 @@ func info(_ context.Context, call *Call) error {
 	if e.Store().Private() {
 		row("History", "off: nothing is saved")
 	} else {
-		row("History", e.Store().Directory())
+		row("Conversations", e.Store().Directory())
 		row("Input history", call.Paths.InputHistory)
 	}
 	row("Config", call.Paths.ConfigFile)

@@ -55,7 +55,7 @@ func TestTheSpinnerShowsAndGoes(t *testing.T) {
 }
 
 func TestCopy(t *testing.T) {
-	const reply = "Either\n```sh\nls\n```\nor\n```sh\nls -l\n```\nwill do."
+	const reply = "Either\n```sh\nls\n```\n\n1. or\n   ~~~sh\n   ls -l\n   ~~~\n\nwill do."
 	u := newUser(t, modeltest.Say(reply))
 	u.run("how?")
 	u.write("pbcopy", "#!/bin/sh\nexec /bin/cat >copied\n")

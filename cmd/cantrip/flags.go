@@ -126,14 +126,23 @@ func isCommand(word string) bool {
 }
 
 func flagError(fs *pflag.FlagSet, err error) error {
-	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
-		var names []string
-		fs.VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
-		if near, ok := text.Nearest(unknown.GetSpecifiedName(), names); ok {
-			return commands.Usagef("%v; did you mean --%s?", err, near)
-		}
+	const wayOut = "cantrip --help lists the flags, and -- ends them"
+	if wanting, ok := errors.AsType[*pflag.ValueRequiredError](err); ok {
+		placeholder, _ := pflag.UnquoteUsage(wanting.GetFlag())
+		return commands.Usagef("--%s needs %s; %s", wanting.GetFlag().Name, placeholder, wayOut)
 	}
-	return commands.Usagef("%v; cantrip --help lists the flags, and -- ends them", err)
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok {
+		return commands.Usagef("%v; %s", err, wayOut)
+	} else if unknown.GetSpecifiedShortnames() != "" {
+		return commands.Usagef("there is no flag -%s; %s", unknown.GetSpecifiedName(), wayOut)
+	}
+	var names []string
+	fs.VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
+	if near, ok := text.Nearest(unknown.GetSpecifiedName(), names); ok {
+		return commands.Usagef("there is no flag --%s; did you mean --%s?", unknown.GetSpecifiedName(), near)
+	}
+	return commands.Usagef("there is no flag --%s; %s", unknown.GetSpecifiedName(), wayOut)
 }
 
 const synopsis = `cantrip                        open the shell

@@ -286,3 +286,21 @@ func TestOnlyATypedMentionAttaches(t *testing.T) {
 	s.enter("", "the content")
 	s.leave()
 }
+
+func TestADumbTerminalsPasteIsData(t *testing.T) {
+	u := newUser(t, modeltest.Run("shell", "touch approved"))
+	u.env = append(u.env, "TERM=dumb")
+	s := u.shell()
+	s.Paste("one\n%% touch ran\nthree\n")
+	s.WaitForEnd(question)
+	if got := u.lastSent(); got != "one\n%% touch ran\nthree" {
+		t.Errorf("the paste was sent as %q", got)
+	}
+	s.Paste("y\nsomething else\n")
+	s.WaitForEnd(question + "\nRun it? [y]es, [n]o, [e]dit, " + question)
+	s.enter("n", "Declined.")
+	s.enter("%% echo ty''ped", "typed")
+	if u.exists("ran") || u.exists("approved") {
+		t.Errorf("a paste ran code:\n%s", s.Text())
+	}
+}

@@ -1,7 +1,10 @@
-// Package commonmark parses a finished reply for the exporters.
+// Package commonmark parses a finished reply. Package markdown reads one that is still coming.
 package commonmark
 
 import (
+	"strings"
+
+	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/util"
 )
@@ -32,4 +35,16 @@ func WithoutHTML(extensions ...parser.Extension) parser.Parser {
 		parser.WithParagraphTransformers(util.Prioritized(parser.LinkReferenceParagraphTransformer, 100)),
 		parser.WithExtensions(extensions...),
 	)
+}
+
+// LastCode returns the content of the last fenced block, or "" if there is none.
+func LastCode(markdown string) (code string) {
+	src := []byte(markdown)
+	_ = ast.Walk(WithoutHTML().Parse(src), func(n ast.Node, _ bool) (ast.WalkStatus, error) {
+		if block, ok := n.(*ast.CodeBlock); ok && block.CodeBlockKind == ast.CodeBlockKindFenced {
+			code = strings.TrimSuffix(block.Value.Str(src), "\n")
+		}
+		return ast.WalkContinue, nil
+	})
+	return code
 }

@@ -3,9 +3,8 @@ package markdown
 import (
 	"strings"
 
-	"github.com/rivo/uniseg"
-
 	"github.com/cantrip/cantrip/internal/highlight"
+	"github.com/cantrip/cantrip/internal/text"
 )
 
 // longestHighlighted is wider than any window, and bounds the lexer's work.
@@ -14,89 +13,89 @@ const longestHighlighted = 1000
 // A codeBlock prints code with no margin, so that it can be copied.
 type codeBlock struct {
 	fence string
-	// quoted says that each of its lines starts with a quotation's marker.
-	quoted bool
-	lines  *highlight.Lines
+	// quotes is how many quotations it is in, and indent how far past their markers its fence began.
+	quotes, indent int
+	lines          *highlight.Lines
 	// line is the start of the current line, and shown how much of it is on the screen.
 	line  string
 	shown int
 }
 
-const quoteMarker = "> "
-
 func isFence(line string) bool {
 	return strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")
 }
 
-// openFence starts a block, given its first line less the indentation.
-func (r *Renderer) openFence(line string) {
-	opening, quoted := strings.CutPrefix(line, quoteMarker)
-	info := strings.TrimLeft(opening, opening[:1])
-	if strings.Contains(info, "`") { // code within a line
-		r.proseLine(line)
+// openFence starts a block at a line that has ended.
+func (r *Renderer) openFence(s start) {
+	fence := run(s.text)
+	label := strings.TrimSpace(s.text[len(fence):])
+	if strings.Contains(label, fence[:1]) { // code within a line, or an ornament
+		r.proseLine(s)
 		return
 	}
-	language, _, _ := strings.Cut(strings.TrimSpace(info), " ")
-	label := language
+	language, _, _ := strings.Cut(label, " ")
 	if r.page.unstyled {
-		label, language = opening, ""
+		label, language = s.text, ""
 	}
 	if r.languages[language] == nil {
 		r.languages[language] = highlight.NewLines(language)
 	}
 	r.languages[language].Restart()
-	r.code = &codeBlock{fence: opening[:len(opening)-len(info)], quoted: quoted, lines: r.languages[language]}
-	if label != "" {
-		r.page.raw(r.pending[:strings.IndexByte(r.pending, line[0])]+label, dim)
+	r.code = &codeBlock{fence: fence, quotes: s.quotes, indent: text.Width(s.first) - 2*s.quotes, lines: r.languages[language]}
+	if label != "" || s.first != s.hanging {
+		r.page.raw(s.first, 0)
+		r.page.raw(label, dim)
 		r.page.endLine()
 	}
 }
 
 // beginInCode is begin for a line after an opening fence.
 func (r *Renderer) beginInCode(ended bool) bool {
-	fence := r.code.fence
-	if !ended && len(r.pending) < longestMarkers && strings.Trim(r.pending, "> \t"+fence[:1]) == "" {
+	c, line := r.code, r.pending
+	if !ended && len(line) < longestMarkers && strings.Trim(line, "> \t"+c.fence[:1]) == "" {
 		return false
 	}
-	if r.code.quoted {
-		rest, quoted := strings.CutPrefix(strings.TrimLeft(r.pending, " \t"), ">")
+	for range c.quotes {
+		rest, quoted := strings.CutPrefix(strings.TrimLeft(line, " \t"), ">")
 		if !quoted {
 			r.code = nil
 			return r.begin(ended)
 		}
-		r.pending = strings.TrimPrefix(rest, " ")
+		line = strings.TrimPrefix(rest, " ")
 	}
-	if line := strings.TrimSpace(r.pending); !ended || len(line) < len(fence) || strings.Trim(line, fence[:1]) != "" {
-		r.kind = codeLine
+	// A fence that is indented much further is part of the code.
+	marks := strings.TrimSpace(line)
+	if !ended || len(marks) < len(c.fence) || strings.Trim(marks, c.fence[:1]) != "" || strings.Index(line, marks) >= c.indent+4 {
+		r.kind, r.pending = codeLine, line
 		return true
 	}
 	r.code = nil
 	if r.page.unstyled {
-		r.page.raw(r.pending, 0)
+		r.page.raw(line, 0)
 		r.page.endLine()
 	}
 	return true
 }
 
 // write shows code at once, and colours a line in place when it is complete.
-func (c *codeBlock) write(p *page, text string, ended bool) {
+func (c *codeBlock) write(p *page, piece string, ended bool) {
 	if len(c.line) <= longestHighlighted {
-		c.line += text
+		c.line += piece
 	}
 	if !ended {
-		p.raw(text, 0)
-		c.shown += len(text)
+		p.raw(piece, 0)
+		c.shown += len(piece)
 		return
 	}
 	line, shown := c.line, c.shown
 	c.line, c.shown = "", 0
 	if len(line) > longestHighlighted {
-		p.raw(text, 0)
+		p.raw(piece, 0)
 		return
 	}
 	tokens := c.lines.Next(line)
 	// What has wrapped on to a second row is out of reach.
-	if shown > 0 && uniseg.StringWidth(line[:shown])+8*strings.Count(line[:shown], "\t") < p.columns() && colourful(tokens) {
+	if shown > 0 && mostColumns(line[:shown]) < p.columns() && colourful(tokens) {
 		p.raw("\r", 0)
 		shown = 0
 	}

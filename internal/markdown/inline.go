@@ -2,40 +2,42 @@ package markdown
 
 import (
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
 // How many bytes are held back to see whether a marker has a partner.
 const (
-	emphasisLookahead = 60
+	emphasisLookahead = 240
 	spanLookahead     = 400
 )
 
 // inline renders emphasis, code and links within one line.
+//
+// It is stricter than CommonMark, since replies are full of globs, paths and
+// mathematics: a marker that stays is a blemish, but a lost * changes the meaning.
 type inline struct {
-	base style
+	style style
 	// literal leaves every marker as it is.
 	literal bool
-	// open holds the markers of emphasis that has not ended.
-	open []string
 	// last is the character before the pending text, or 0.
 	last rune
+	// backslashes says that the line has one that is no escape, as in a path or TeX. Later ones are none either.
+	backslashes bool
 }
 
-func (in *inline) style() style {
-	s := in.base
-	for _, marker := range in.open {
-		switch {
-		case marker[0] == '~':
-			s |= struck
-		case len(marker) == 1:
-			s |= italic
-		default:
-			s |= bold
-		}
+// A window is the text from a marker on, as far as a decision may look. So the
+// decision is the same however the text was cut into pieces.
+type window struct {
+	text string
+	// ends says that the line ends with it, and growing that more of it is to come.
+	ends, growing bool
+}
+
+func lookAhead(text string, ended bool, size int) window {
+	if len(text) > size {
+		return window{text: text[:size]}
 	}
-	return s
+	return window{text, ended, !ended}
 }
 
 // render prints as much of text as can be decided, and returns the rest. At the
@@ -48,15 +50,15 @@ func (in *inline) render(text string, ended bool, write func(string, style)) str
 			if n < 0 || in.literal {
 				n = len(text)
 			}
-			write(text[:n], in.style())
+			write(text[:n], in.style)
 		case text[0] == '\\':
-			n = in.escape(text, ended, write)
+			n = in.escape(lookAhead(text, ended, 2), write)
 		case text[0] == '`':
-			n = in.code(text, ended, write)
+			n = in.code(lookAhead(text, ended, spanLookahead), write)
 		case text[0] == '[':
-			n = in.link(text, ended, write)
+			n = in.link(lookAhead(text, ended, spanLookahead), write)
 		default:
-			n = in.emphasis(text, ended, write)
+			n = in.emphasis(lookAhead(text, ended, emphasisLookahead), write)
 		}
 		if n == 0 {
 			break
@@ -67,60 +69,79 @@ func (in *inline) render(text string, ended bool, write func(string, style)) str
 	return text
 }
 
+// within renders what stands between a pair of markers.
+func (in *inline) within(text string, s style, write func(string, style)) {
+	inner := inline{style: in.style | s, backslashes: in.backslashes}
+	inner.render(text, true, write)
+}
+
 // Each of these returns how many bytes it has used, or 0 to wait for more.
 
-func (in *inline) escape(text string, ended bool, write func(string, style)) int {
-	switch {
-	case len(text) == 1 && !ended:
+func (in *inline) escape(w window, write func(string, style)) int {
+	if len(w.text) == 1 && w.growing {
 		return 0
-	// Brackets keep their backslash, since models write mathematics with them.
-	case len(text) > 1 && strings.IndexByte("\\`*_~|#<>$", text[1]) >= 0:
-		write(text[1:2], in.style())
+	}
+	if len(w.text) == 2 && strings.IndexByte("*_`~#$", w.text[1]) >= 0 {
+		if in.backslashes || in.last == ':' || in.last == '.' { // C:\*, .\*
+			write(w.text, in.style)
+		} else {
+			write(w.text[1:], in.style)
+		}
 		return 2
 	}
-	write(text[:1], in.style())
+	in.backslashes = true
+	write(`\`, in.style)
 	return 1
 }
 
 func run(text string) string { return text[:len(text)-len(strings.TrimLeft(text, text[:1]))] }
 
-func (in *inline) code(text string, ended bool, write func(string, style)) int {
-	marker := run(text)
-	for i := len(marker); i < min(len(text), spanLookahead); i++ {
-		if text[i] != '`' {
-			continue
+// closingRun returns where the next run of the first character starts and ends
+// for which closes is true, or 0 and 0.
+func closingRun(text string, closes func(start, end int) bool) (start, end int) {
+	for end = len(run(text)); ; {
+		i := strings.IndexByte(text[end:], text[0])
+		if i < 0 {
+			return 0, 0
 		}
-		end := i + len(run(text[i:]))
-		if end-i == len(marker) && (end < len(text) || ended || len(marker) == 1) {
-			write(text[len(marker):i], in.style()|cyan)
-			return end
+		start = end + i
+		end = start + len(run(text[start:]))
+		if closes(start, end) {
+			return start, end
 		}
-		i = end - 1
 	}
-	if !ended && len(text) < spanLookahead {
+}
+
+func (in *inline) code(w window, write func(string, style)) int {
+	marker := run(w.text)
+	start, end := closingRun(w.text, func(start, end int) bool { return end-start == len(marker) && (end < len(w.text) || w.ends) })
+	switch {
+	case end > 0:
+		write(w.text[len(marker):start], in.style|cyan)
+		return end
+	case w.growing:
 		return 0
 	}
-	write(marker, in.style())
+	write(marker, in.style)
 	return len(marker)
 }
 
-func (in *inline) link(text string, ended bool, write func(string, style)) int {
-	window := text[:min(len(text), spanLookahead)]
-	label, rest, closed := strings.Cut(window[1:], "]")
+func (in *inline) link(w window, write func(string, style)) int {
+	label, rest, closed := strings.Cut(w.text[1:], "]")
 	end := closingParenthesis(rest)
-	// Neither a[0](x) nor a picture is a link.
-	switch isLink := !isWordCharacter(in.last) && in.last != '!' && !strings.Contains(label, "["); {
-	case isLink && end > 0:
-		inner := inline{base: in.style() | underline}
-		inner.render(label, true, write)
+	// Neither a[0](x), a[0][1](x), \[ nor a picture is a link.
+	may := !isWordCharacter(in.last) && !strings.ContainsRune(`!])\`, in.last) && !strings.Contains(label, "[")
+	switch {
+	case may && end > 0 && strings.ContainsAny(rest[:end], ":/.#"):
+		in.within(label, underline, write)
 		if address := rest[1:end]; address != label {
-			write(" ("+address+")", in.style()|dim) // in plain sight, since a label can lie
+			write(" ("+address+")", in.style|dim) // in plain sight, since a label can lie
 		}
 		return len("[]") + len(label) + end + 1
-	case isLink && !ended && len(text) < spanLookahead && (!closed && len(label) < emphasisLookahead || closed && (rest == "" || rest[0] == '(')):
+	case may && w.growing && end < 0 && (!closed || rest == "" || rest[0] == '('):
 		return 0
 	}
-	write("[", in.style())
+	write("[", in.style)
 	return 1
 }
 
@@ -137,51 +158,4 @@ func closingParenthesis(text string) int {
 		}
 	}
 	return -1
-}
-
-// isWordCharacter is false for the scripts that put no space between words.
-func isWordCharacter(r rune) bool { return r < 0x2E80 && (unicode.IsLetter(r) || unicode.IsDigit(r)) }
-
-func (in *inline) emphasis(text string, ended bool, write func(string, style)) int {
-	all := run(text[:min(len(text), emphasisLookahead)])
-	next, _ := utf8.DecodeRuneInString(text[len(all):])
-	if len(all) == len(text) {
-		next = ' '
-		if !ended && len(text) < emphasisLookahead {
-			return 0
-		}
-	}
-	if n := len(in.open); n > 0 && strings.HasPrefix(all, in.open[n-1]) && in.last != ' ' && (all[0] != '_' || !isWordCharacter(next)) {
-		marker := in.open[n-1]
-		in.open = in.open[:n-1]
-		return len(marker)
-	}
-	// Inside a word, a marker is more likely arithmetic or a name: 2*3*4, snake_case.
-	marker := all[:min(len(all), 2)]
-	if len(all) <= 3 && next != ' ' && !isWordCharacter(in.last) && marker != "~" && marker != "__" && len(in.open) < 4 {
-		switch waited := len(text) >= emphasisLookahead; {
-		// Bold that has gone on this long is taken on trust, so that its words can show.
-		case hasCloser(text[len(all):min(len(text), spanLookahead)], marker, ended), waited && !ended && marker == "**":
-			in.open = append(in.open, marker)
-			return len(marker)
-		case !ended && !waited:
-			return 0
-		}
-	}
-	write(all, in.style())
-	return len(all)
-}
-
-func hasCloser(text, marker string, ended bool) bool {
-	for i := 1; i+len(marker) <= len(text); i++ {
-		if !strings.HasPrefix(text[i:], marker) || text[i-1] == ' ' || text[i-1] == '\\' {
-			continue
-		}
-		after := text[i+len(run(text[i:])):]
-		next, _ := utf8.DecodeRuneInString(after)
-		if after == "" && ended || after != "" && !isWordCharacter(next) {
-			return true
-		}
-	}
-	return false
 }

@@ -25,6 +25,8 @@ type Renderer struct {
 	table   table
 	// languages keeps what has been learned of each for its next block.
 	languages map[string]*highlight.Lines
+	// math says that the line is between two that hold only $$, or \[ and \].
+	math bool
 	// blank says that the last line was empty, or that there has been none.
 	blank bool
 }
@@ -70,19 +72,29 @@ func New(o Options) *Renderer {
 
 // Next returns what to print for the next piece.
 func (r *Renderer) Next(piece string) string {
-	r.page.endGlimpse()
+	r.page.resume()
 	for piece != "" {
 		text, rest, ended := strings.Cut(piece, "\n")
 		r.add(text, ended)
 		piece = rest
 	}
-	r.page.glimpse(r.heldRow())
+	r.page.glimpse(r.held())
 	return r.page.take()
+}
+
+// held returns the latest text that cannot be laid out yet. A glimpse of it shows that the reply is still coming.
+func (r *Renderer) held() string {
+	if n := len(r.table.lines); n > 0 && r.pending == "" {
+		return r.table.lines[n-1]
+	} else if r.kind == undecided {
+		return ""
+	}
+	return r.pending
 }
 
 // End returns what is left to print. It leaves the cursor on a new line.
 func (r *Renderer) End() string {
-	r.page.endGlimpse()
+	r.page.resume()
 	if r.pending != "" || r.kind != undecided {
 		r.add("", true)
 	}
@@ -103,7 +115,7 @@ func (r *Renderer) add(text string, ended bool) {
 	}
 	if r.kind == whole && len(r.pending) > longestWhole {
 		r.endTable()
-		r.beginProse("")
+		r.beginProse(start{text: r.pending})
 	}
 	switch r.kind {
 	case prose:
@@ -113,7 +125,7 @@ func (r *Renderer) add(text string, ended bool) {
 		r.pending = ""
 	case whole:
 		if ended {
-			r.wholeLine(strings.TrimSpace(r.pending))
+			r.wholeLine()
 		}
 	}
 	if ended {
@@ -130,78 +142,93 @@ func (r *Renderer) begin(ended bool) bool {
 		return r.beginInCode(ended)
 	}
 	line := strings.TrimLeft(r.pending, " \t")
-	// These are all that a line's markers and a rule are made of.
-	if !ended && len(r.pending) < longestMarkers && strings.Trim(line, "#>-+*_=`~.) \t0123456789") == "" {
+	// These are all that a line's markers, a fence and a rule are made of.
+	if !ended && len(r.pending) < longestMarkers && strings.Trim(line, "#>-+*_=`~.)$\\[] \t0123456789") == "" {
 		return false
 	}
 	wasBlank := r.blank
 	r.blank = line == ""
-	if strings.HasPrefix(line, "|") {
+	if strings.HasPrefix(line, "|") && !r.math {
 		r.kind = whole
 		return true
 	}
 	r.endTable()
-	switch marks := strings.ReplaceAll(line, " ", ""); {
+	marks := strings.ReplaceAll(line, " ", "")
+	switch s := r.readStart(r.pending); {
 	case line == "":
+		r.math = false
 		if !wasBlank {
 			r.page.endLine()
 		}
-	case isFence(line), isFence(strings.TrimPrefix(line, quoteMarker)):
-		r.kind = whole
+	case r.math, marks == "$$", marks == `\[`:
+		r.math = !r.math || marks != "$$" && marks != `\]`
+		r.beginProse(start{text: r.pending})
+		r.inline.literal = true
 	case ended && len(marks) >= 3 && strings.ContainsAny(marks[:1], "-*_=") && strings.Trim(marks, marks[:1]) == "":
 		r.page.raw(strings.Repeat(r.symbols.rule, min(r.page.columns()-1, 40)), dim)
 		r.page.endLine()
+	case s.style == 0 && isFence(s.text):
+		r.kind = whole
 	default:
-		r.beginProse(line)
+		r.beginProse(s)
 	}
 	return true
 }
 
-// beginProse prints the markers at the start of a line, which is the pending
-// text less its indentation, or "" to look for none.
-func (r *Renderer) beginProse(line string) {
-	r.kind, r.inline = prose, r.newInline(0)
-	if line == "" {
-		r.page.beginProse("", "")
-		return
+// A start is a line with its markers read.
+type start struct {
+	// first stands for them, and hanging goes before each later row.
+	first, hanging string
+	quotes         int
+	style          style
+	text           string
+}
+
+func (r *Renderer) readStart(line string) start {
+	var s start
+	indent := func() {
+		rest := strings.TrimLeft(line, " \t")
+		s.first, line = s.first+strings.ReplaceAll(line[:len(line)-len(rest)], "\t", "    "), rest
 	}
-	indent := strings.ReplaceAll(r.pending[:len(r.pending)-len(line)], "\t", "    ")
-	first := indent
-	for strings.HasPrefix(line, ">") {
-		rest := strings.TrimPrefix(line[1:], " ")
-		line = strings.TrimLeft(rest, " ")
-		first += r.symbols.bar + " " + rest[:len(rest)-len(line)]
+	// Neither >= nor >>> starts a quotation.
+	for indent(); line == ">" || strings.HasPrefix(line, "> "); indent() {
+		s.first, s.quotes, line = s.first+r.symbols.bar+" ", s.quotes+1, strings.TrimPrefix(line[1:], " ")
 	}
-	hanging := first
+	s.hanging = s.first
 	marker, rest, _ := strings.Cut(line, " ")
 	switch number := strings.TrimRight(marker, ".)"); {
-	case marker == line || marker == "":
+	case marker == line:
 	case marker == "-" || marker == "*" || marker == "+":
-		first, hanging, line = first+r.symbols.bullet+" ", first+"  ", rest
+		s.first, s.hanging, line = s.first+r.symbols.bullet+" ", s.first+"  ", rest
 	case len(number) == len(marker)-1 && number != "" && strings.Trim(number, "0123456789") == "":
-		first, hanging, line = first+marker+" ", first+strings.Repeat(" ", len(marker)+1), rest
+		s.first, s.hanging, line = s.first+marker+" ", s.first+strings.Repeat(" ", len(marker)+1), rest
 	case len(marker) <= 6 && strings.Trim(marker, "#") == "" && !r.page.unstyled:
-		r.inline.base, line = bold, rest
+		s.style, line = bold, rest
 		if len(marker) <= 2 {
-			r.inline.base |= underline
+			s.style |= underline
 		}
 	}
-	r.pending = strings.TrimLeft(line, " ")
-	r.page.beginProse(first, hanging)
+	s.text = strings.TrimLeft(line, " ")
+	return s
 }
 
-func (r *Renderer) wholeLine(line string) {
-	if line[0] == '|' {
+func (r *Renderer) beginProse(s start) {
+	r.kind, r.inline, r.pending = prose, r.newInline(s.style), s.text
+	r.page.beginProse(s.first, s.hanging)
+}
+
+func (r *Renderer) wholeLine() {
+	if line := strings.TrimSpace(r.pending); line[0] == '|' {
 		r.addRow(line)
-		return
+	} else {
+		r.openFence(r.readStart(r.pending))
 	}
-	r.openFence(line)
 }
 
-func (r *Renderer) proseLine(line string) {
-	r.page.beginProse("", "")
-	new(r.newInline(0)).render(line, true, r.page.write)
+func (r *Renderer) proseLine(s start) {
+	r.page.beginProse(s.first, s.hanging)
+	new(r.newInline(0)).render(s.text, true, r.page.write)
 	r.page.endLine()
 }
 
-func (r *Renderer) newInline(base style) inline { return inline{base: base, literal: r.page.unstyled} }
+func (r *Renderer) newInline(s style) inline { return inline{style: s, literal: r.page.unstyled} }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -28,7 +29,7 @@ func streamWith(o Options, source string, piece int) string {
 	return out.String() + r.End()
 }
 
-var sequences = regexp.MustCompile(`\x1b\[[0-9;]*m|\x1b\[(\d+)D\x1b\[K|\r(?:\x1b\[K)?|[^\x1b\r]+|\x1b`)
+var sequences = regexp.MustCompile(`\x1b7.*?\x1b8\x1b\[K\x1b\[J|\x1b\[[0-9;]*m|\x1b\[(\d+)D\x1b\[K|\r(?:\x1b\[K)?|[^\x1b\r]+|\x1b`)
 
 // screen plays output as a terminal would, and fails on any move beyond the current line.
 func screen(t *testing.T, output string) string {
@@ -73,10 +74,19 @@ func TestLayoutAtEveryPieceSize(t *testing.T) {
 		{"|k|v|\n|-|-|\n|key|a value that is far too long to fit|", "k   │ v\n────┼────────────────────────\nkey │ a value that is far too\n    │ long to fit"},
 		{"| no table\n| at all", "| no table\n| at all"},
 		{"|k|v|\n|-|-|\n|one<br>two<br />|`<br>`|", "k   │ v\n────┼─────\none │ <br>\ntwo │"},
-		{"> ```py\n> f(*a, *b*)\n>\n>  x\n> ```\n> said", "py\nf(*a, *b*)\n\n x\n│ said"},
+		{"> ```py\n> f(*a, *b*)\n>\n>  x\n> ```\n> said", "│ py\nf(*a, *b*)\n\n x\n│ said"},
 		{"> ```\n> open\n**after**", "open\nafter"},
 		{"```\n> x\n>>> y\n```", "> x\n>>> y"},
 		{"Title\n===\n= 1", "Title\n" + strings.Repeat("─", 29) + "\n= 1"},
+		{"2. ```py\n   # *a*\n   ```\n- ```\n  # b\n  ```\n*c*", "2. py\n   # *a*\n•\n  # b\nc"},
+		{"> - a\n>   ```py\n>   # *c*\n>   ```\n*d*", "│ • a\n│   py\n  # *c*\nd"},
+		{"```md title\n    ```\n    ```\n```\n*a*", "md title\n    ```\n    ```\na"},
+		{"$$\n- b^2\n|x| *c* \\\\\n$$\n- d\n\\[\n+ e\n\n- f", "$$\n- b^2\n|x| *c* \\\\\n$$\n• d\n\\[\n+ e\n\n• f"},
+		{"**Note:**a (*b*), **`c`**. **d *e***", "Note:a (b), c. d e"},
+		{"*Это курсивное предложение средней длины.*", "Это курсивное предложение\nсредней длины."},
+		{"우리는 매일 아침 이것을 사용합니다", "우리는 매일 아침 이것을\n사용합니다"},
+		{"|a|b|\n|-|-|\n|`x || y`|`z|", "a      │ b\n───────┼───\nx || y │ `z"},
+		{"|Language|Typing|Speed|Threads|\n|-|-|-|-|\n|Go|static|fast|yes|", "Language │ Typing │ Speed │\n  Threads\nGo │ static │ fast │ yes"},
 		{"![a plot](p.png)", "![a plot](p.png)"},
 	} {
 		for piece := 1; piece <= len(tc.source); piece++ {
@@ -85,6 +95,61 @@ func TestLayoutAtEveryPieceSize(t *testing.T) {
 				break
 			}
 		}
+	}
+}
+
+func TestWhatOnlyLooksLikeMarkdownIsUnchanged(t *testing.T) {
+	more := strings.Repeat(" and more", 60)
+	for _, source := range []string{
+		"Delete /tmp/*/cache/* now.", "(a+b)*(c+d)*(e+f)", "COUNT(*) or SUM(*).", `*.pyc, *.log, **/node_modules/**, src/**/*.ts, "*a*" and *b*.txt`,
+		`\\server\share and C:\Users\me\*.txt`, `C:\*.txt or .\_a`, "价格*数量*折扣", "변수_이름_값", "m[i][j](arg) [1](a)",
+		">= 5", ">>> print(1)", "~~~ hello ~~~", `$\mathbf{x}_{i} + \mathbf{y}_{j}$`, `\(\|x\|_2\) a \\ b`,
+		"f(*args, **kwargs):" + more, "**kwargs" + more, "Match **/*.py" + more, "(x2-x1)**2" + more, "the ` key" + more,
+	} {
+		for _, piece := range []int{1, 2, 3, 4, 7, 100, 1000} {
+			if got := screen(t, stream(source, 1000, piece)); got != source {
+				t.Errorf("%q in pieces of %d shows as %q", source, piece, got)
+				break
+			}
+		}
+	}
+}
+
+func TestALateRowWidensItsColumn(t *testing.T) {
+	got := screen(t, stream("|n|s|\n|-|-|\n"+strings.Repeat("|1|x|\n", rowsToMeasure)+"|100000|a longer one|\n|2|y|", 80, 4))
+	if want := "\n1 │ x\n100000 │ a longer one\n2      │ y"; !strings.HasSuffix(got, want) {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
+// A terminal that measures each code point alone must not wrap a row, or be told to go back by a count.
+func TestRowsFitWhereWidthsAreUncertain(t *testing.T) {
+	for unit, columns := range map[string]int{"বাংলা ভালোবাসি ": 15, "2️⃣second ": 9, "👍🏽 ": 5, "ﾊﾟﾋﾟﾌﾟ ": 7} {
+		if got := mostColumns(unit); got != columns {
+			t.Errorf("%q takes at most %d columns, want %d", unit, got, columns)
+		}
+		for _, piece := range []int{1, 4, 1000} {
+			source := strings.Repeat(unit, 20)
+			out := stream(source, 40, piece)
+			got := screen(t, out)
+			tooWide := slices.ContainsFunc(strings.Split(got, "\n"), func(row string) bool { return mostColumns(row) >= 40 })
+			if tooWide || strings.Contains(out, "D\x1b[K") || strings.Join(strings.Fields(got), "") != strings.ReplaceAll(source, " ", "") {
+				t.Errorf("%q in pieces of %d:\n%s", unit, piece, got)
+			}
+		}
+	}
+	if out := stream("```python\nprint('"+strings.Repeat("👍🏽 ", 8)+"')\n", 40, 4); strings.Contains(out, "\r") {
+		t.Errorf("code that may have wrapped is painted again: %q", out)
+	}
+}
+
+func TestProseFollowsTheWindow(t *testing.T) {
+	columns := 80
+	r := New(Options{Columns: func() int { return columns }})
+	out := r.Next("one two three")
+	columns = 20
+	if got := screen(t, out+r.Next(" four five six")+r.End()); got != "one two three four\nfive six" {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -121,10 +186,13 @@ func TestFaintTextEndsClean(t *testing.T) {
 func TestTextShowsBeforeItsLineEnds(t *testing.T) {
 	long := strings.Repeat("word ", 13)
 	for source, want := range map[string]string{
-		"- Half a li": "• Half a li", "```go\nfunc ma": "go\nfunc ma", "**" + long: strings.TrimSpace(long),
-		"|a|b|\n|-|-|\n|Half a ro": "|Half a ro", "|a|b|\n": "|a|b|", "|" + long: long[24 : len(long)-1],
+		"- Half a li": "• Half a li", "```go\nfunc ma": "go\nfunc ma",
+		// What is held back is glimpsed, as far as the row has room.
+		"**" + long: "**" + strings.TrimSpace(long), "the ` " + long + long: "the " + strings.TrimSpace((long + long)[55:]),
+		"|a|b|\n|-|-|\n|Half a ro": "|Half a ro", "|a|b|\n": "|a|b|",
 	} {
-		if got := screen(t, New(options(80)).Next(source)); got != want {
+		out := strings.NewReplacer("\x1b7", "", "\x1b8", "").Replace(New(options(80)).Next(source))
+		if got := screen(t, out); got != want {
 			t.Errorf("%q shows as %q", source, got)
 		}
 	}
@@ -139,10 +207,11 @@ func TestNoLetterIsLostOrRepeated(t *testing.T) {
 		for range random.IntN(60) {
 			source += parts[random.IntN(len(parts))]
 		}
-		if strings.Contains(source, "](") || strings.Contains(source, "~~~") || regexp.MustCompile("```.").MatchString(source) {
-			continue // an address that repeats its label, and the end of a fence's first line, are not shown
+		columns := 1 + random.IntN(40)
+		got := screen(t, stream(source, columns, 1+random.IntN(8)))
+		if whole := screen(t, stream(source, columns, 1000)); got != whole {
+			t.Fatalf("%q shows as %q in pieces, and as %q whole", source, got, whole)
 		}
-		got := screen(t, stream(source, 1+random.IntN(40), 1+random.IntN(8)))
 		for _, letter := range []string{"é", "界", "x"} {
 			if strings.Count(got, letter) != strings.Count(source, letter) {
 				t.Fatalf("%q shows as %q", source, got)

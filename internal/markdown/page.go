@@ -1,60 +1,14 @@
 package markdown
 
 import (
+	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/rivo/uniseg"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/cantrip/cantrip/internal/text"
 )
-
-// A style is a set of attributes. Colours are from the terminal's own palette,
-// so that light and dark themes both work.
-type style uint16
-
-const (
-	bold style = 1 << iota
-	dim
-	italic
-	underline
-	struck
-	green
-	magenta
-	cyan
-	red
-)
-
-func (s style) sequence() string {
-	sequence := "\x1b[0"
-	for i, code := range [...]string{"1", "2", "3", "4", "9", "32", "35", "36", "31"} {
-		if s&(1<<i) != 0 {
-			sequence += ";" + code
-		}
-	}
-	return sequence + "m"
-}
-
-// A cell is one character as a reader sees it.
-type cell struct {
-	text  string
-	style style
-	width int
-}
-
-// cells calls yield for each character of text.
-func cells(text string, s style, yield func(cell)) {
-	for text != "" {
-		c := cell{text[:1], s, 1}
-		if text[0] == '\t' {
-			c.text = " "
-		} else if text[0] >= 0x80 || len(text) > 1 && text[1] >= 0x80 {
-			c.text, _, c.width, _ = uniseg.FirstGraphemeClusterInString(text, -1)
-		}
-		text = text[len(c.text):]
-		yield(c)
-	}
-}
 
 // A page prints text at once, and wraps it between words.
 type page struct {
@@ -64,17 +18,17 @@ type page struct {
 	// base is part of every style, unless the page is unstyled and has none.
 	base     style
 	unstyled bool
-	// glimpsed says that the row holds a glimpse.
+	// glimpsed says that there is a glimpse to the right of the cursor.
 	glimpsed bool
 
-	// width, hanging and margin hold for the current line of prose.
+	// width, hanging and margin hold for the current line of prose. Outside one, width is 0.
 	width   int
 	hanging string
 	margin  int
-	column  int
-	// word is the end of the row, which moves to the next if it outgrows this one.
-	word      []cell
-	wordWidth int
+	// row is what the cursor's row holds, of which the cells from word on move to the next if they outgrow it.
+	row    []cell
+	word   int
+	column int
 }
 
 // take returns what has been printed since the last call. No style is left on,
@@ -99,76 +53,120 @@ func (p *page) raw(text string, s style) {
 	p.out.WriteString(text)
 }
 
-// glimpse shows the end of some text on an empty row, until endGlimpse.
+// glimpse shows the end of some text in the rest of the row, and leaves the cursor before it.
 func (p *page) glimpse(s string) {
 	if s == "" {
 		return
 	}
-	// Half the width leaves room for characters that a terminal draws wider than they are counted.
-	room, mostBytes := p.columns()/2, 4
-	s = strings.ReplaceAll(text.Tail(s, room*mostBytes), "\t", " ")
-	_, s = text.Cut(s, text.Width(s)-room)
+	room := p.columns() - 1 - p.column
+	s = strings.ReplaceAll(text.Tail(s, max(room, 0)*utf8.UTFMax), "\t", " ")
+	for excess := mostColumns(s) - room; excess > 0 && s != ""; {
+		first := text.FirstCharacter(s)
+		excess, s = excess-mostColumns(first), s[len(first):]
+	}
+	p.use(0)
+	p.out.WriteString("\x1b7")
 	p.raw(s, dim)
+	p.use(0)
+	p.out.WriteString("\x1b8")
 	p.glimpsed = true
 }
 
-func (p *page) endGlimpse() {
+// resume erases any glimpse, and follows a change in the window's width.
+func (p *page) resume() {
 	if p.glimpsed {
 		p.glimpsed = false
-		p.out.WriteString("\r\x1b[K")
+		// A narrower window may have wrapped it. Erasing the row first keeps tmux from saving it as history.
+		p.out.WriteString("\x1b[K\x1b[J")
+	}
+	if p.width == 0 {
+		return
+	}
+	if p.width = p.proseWidth(); p.column > p.width {
+		// The terminal has broken the row, so its start is out of reach.
+		p.row, p.word, p.column = nil, 0, (p.column-1)%(p.width+1)+1
 	}
 }
 
+// proseWidth leaves the last column free, where terminals differ on when they wrap.
+func (p *page) proseWidth() int { return max(p.columns()-1, 2) }
+
 func (p *page) endLine() {
+	p.endRow()
+	p.width = 0
+}
+
+func (p *page) endRow() {
 	p.use(0)
 	p.out.WriteByte('\n')
-	p.column, p.word, p.wordWidth = 0, p.word[:0], 0
+	p.row, p.word, p.column = p.row[:0], 0, 0
 }
 
 func (p *page) beginProse(first, hanging string) {
-	// The last column stays free, where terminals differ on when they wrap.
-	p.width, p.hanging, p.margin = max(p.columns()-1, 2), hanging, uniseg.StringWidth(hanging)
-	p.raw(first, 0)
-	p.column = p.margin
+	p.width, p.hanging, p.margin = p.proseWidth(), hanging, text.Width(hanging)
 	if p.margin > p.width/2 {
 		p.hanging, p.margin = "", 0
 	}
+	p.beginRow(first)
+}
+
+func (p *page) beginRow(markers string) {
+	if markers != "" {
+		p.add(cell{text: markers, width: text.Width(markers)})
+	}
+	p.word = len(p.row)
+}
+
+func (p *page) add(c cell) {
+	p.raw(c.text, c.style)
+	p.row, p.column = append(p.row, c), p.column+c.width
 }
 
 func (p *page) write(text string, s style) { cells(text, s, p.put) }
 
 func (p *page) put(c cell) {
-	if c.width > 1 { // a line may break on either side of a wide character
-		p.word, p.wordWidth = p.word[:0], 0
+	standsAlone := c.text == " "
+	if len(c.text) > 1 {
+		// A line may break on either side of a wide character, except in Korean, which has spaces.
+		first, _ := utf8.DecodeRuneInString(c.text)
+		standsAlone = c.width > 1 && first >= unspacedScripts && !unicode.Is(unicode.Hangul, first)
+		c.width = max(c.width, mostColumns(c.text))
 	}
-	if p.column+c.width > p.width {
+	if standsAlone {
+		p.word = len(p.row)
+	}
+	if p.column+c.width > p.width && c.width > 0 {
 		if c.text == " " {
-			p.word, p.wordWidth = p.word[:0], 0
 			return
 		}
 		p.wrap()
 	}
-	p.raw(c.text, c.style)
-	p.column += c.width
-	if c.text == " " || c.width > 1 {
-		p.word, p.wordWidth = p.word[:0], 0
-	} else {
-		p.word, p.wordWidth = append(p.word, c), p.wordWidth+c.width
+	p.add(c)
+	if standsAlone {
+		p.word = len(p.row)
 	}
 }
 
 // wrap starts a new row, and takes the unfinished word along unless it filled this one.
 func (p *page) wrap() {
-	word, width := p.word, p.wordWidth
-	if width == 0 || p.column-width <= p.margin {
-		word, width = nil, 0
-	} else {
+	word := slices.Clone(p.row[p.word:])
+	switch width := widthOf(word); {
+	case width == 0 || p.column-width <= p.margin:
+		word = nil
+	case !slices.ContainsFunc(word, func(c cell) bool { return len(c.text) > 1 }):
 		p.raw("\x1b["+strconv.Itoa(width)+"D\x1b[K", 0)
+	case widthOf(p.row) == p.column:
+		// There is no telling how far back it starts, so the row is written again without it.
+		p.raw("\r\x1b[K", 0)
+		for _, c := range p.row[:p.word] {
+			p.raw(c.text, c.style)
+		}
+	default:
+		word = nil
 	}
-	p.endLine()
-	p.raw(p.hanging, 0)
+	p.endRow()
+	p.beginRow(p.hanging)
 	for _, c := range word {
-		p.raw(c.text, c.style)
+		p.add(c)
 	}
-	p.column, p.word, p.wordWidth = p.margin+width, append(p.word, word...), width
 }

@@ -6,111 +6,143 @@ import (
 )
 
 // rowsToMeasure is how many rows are held back to find the columns' widths.
-// Later ones are wrapped to fit, and show as they come.
+// Later ones show as they come.
 const rowsToMeasure = 20
 
 type table struct {
 	// lines are the rows that are held back, with the line of dashes second.
 	lines []string
-	// widths is set once the table has begun to show.
-	widths []int
+	// needed is each column's widest cell so far. It is set once the table has begun to show.
+	needed []int
 	right  []bool
 }
 
+// A row is the characters of each of its columns.
+type row [][]cell
+
 func (r *Renderer) addRow(line string) {
 	t := &r.table
-	if t.widths != nil {
-		r.printRow(r.parseRow(line, 0))
+	if t.needed != nil {
+		// A wider row moves the columns for itself and those after it, which reads better than a number cut in three.
+		late := r.parseRow(line, 0)
+		t.measure(late)
+		r.printRow(late, t.widths(r.page.columns()))
 		return
 	}
 	if len(t.lines) == 1 && (strings.Trim(line, "|-: \t") != "" || !strings.Contains(line, "-")) {
 		r.endTable() // the line before was no heading
 	}
-	if t.lines = append(t.lines, line); len(t.lines) > rowsToMeasure {
+	t.lines = append(t.lines, line)
+	if len(t.lines) > rowsToMeasure {
 		r.showTable()
 	}
 }
 
-// heldRow returns the latest row that cannot be laid out yet, or "". A glimpse
-// of it shows that the reply is still coming.
-func (r *Renderer) heldRow() string {
-	if row := strings.TrimSpace(r.pending); r.kind == whole && strings.HasPrefix(row, "|") {
-		return row
-	} else if n := len(r.table.lines); n > 0 {
-		return r.table.lines[n-1]
-	}
-	return ""
-}
-
 func (r *Renderer) endTable() {
 	if lines := r.table.lines; len(lines) == 1 {
-		r.proseLine(lines[0])
+		r.proseLine(start{text: lines[0]})
 	} else if len(lines) > 1 {
 		r.showTable()
 	}
 	r.table = table{}
 }
 
+func (t *table) measure(r row) {
+	for i, content := range r {
+		if i == len(t.needed) {
+			t.needed, t.right = append(t.needed, 1), append(t.right, false)
+		}
+		t.needed[i] = max(t.needed[i], widthOf(content))
+	}
+}
+
+// widths narrows the widest columns until all fit a window. It returns nil if they would be too narrow to read.
+func (t *table) widths(columns int) []int {
+	const gap, narrowest = len(" | "), 6
+	widths := slices.Clone(t.needed)
+	excess := gap*(len(widths)-1) - (columns - 1)
+	for i := range widths {
+		widths[i] = min(widths[i], columns)
+		excess += widths[i]
+	}
+	for ; excess > 0; excess-- {
+		widest := slices.Max(widths)
+		if widest <= narrowest {
+			return nil
+		}
+		widths[slices.Index(widths, widest)]--
+	}
+	return widths
+}
+
 func (r *Renderer) showTable() {
 	t := &r.table
-	rows := [][][]cell{r.parseRow(t.lines[0], bold)}
+	rows := []row{r.parseRow(t.lines[0], bold)}
 	for _, line := range t.lines[2:] {
 		rows = append(rows, r.parseRow(line, 0))
 	}
 	for _, row := range rows {
-		for i, c := range row {
-			if i == len(t.widths) {
-				t.widths = append(t.widths, 1)
-			}
-			t.widths[i] = max(t.widths[i], widthOf(c))
-		}
+		t.measure(row)
 	}
-	const gap, narrowest = len(" | "), 4
-	excess := gap*(len(t.widths)-1) - (r.page.columns() - 1)
-	for _, w := range t.widths {
-		excess += w
-	}
-	for ; excess > 0 && slices.Max(t.widths) > narrowest; excess-- {
-		t.widths[slices.Index(t.widths, slices.Max(t.widths))]--
-	}
-	t.right = make([]bool, len(t.widths))
-	var rules []string
 	for i, dashes := range splitRow(t.lines[1]) {
 		if i < len(t.right) {
 			t.right[i] = strings.HasSuffix(dashes, "-:") && dashes[0] != ':'
 		}
 	}
-	for _, w := range t.widths {
-		rules = append(rules, strings.Repeat(r.symbols.rule, w))
+	widths := t.widths(r.page.columns())
+	r.printRow(rows[0], widths)
+	if widths != nil {
+		var rules []string
+		for _, w := range widths {
+			rules = append(rules, strings.Repeat(r.symbols.rule, w))
+		}
+		r.page.raw(strings.Join(rules, r.symbols.rule+r.symbols.cross+r.symbols.rule), dim)
+		r.page.endLine()
 	}
-	r.printRow(rows[0])
-	r.page.raw(strings.Join(rules, r.symbols.rule+r.symbols.cross+r.symbols.rule), dim)
-	r.page.endLine()
 	for _, row := range rows[1:] {
-		r.printRow(row)
+		r.printRow(row, widths)
 	}
 	t.lines = nil
 }
 
+// splitRow splits at each bar that is neither escaped nor in code.
 func splitRow(line string) []string {
-	// No control character is in the input, so one can stand for an escaped bar.
-	line = strings.TrimSuffix(strings.ReplaceAll(line, `\|`, "\x00")[1:], "|")
-	parts := strings.Split(line, "|")
+	var parts []string
+	var part strings.Builder
+	for i := 1; i < len(line); {
+		end := i + 1
+		switch {
+		case line[i] == '|':
+			parts = append(parts, part.String())
+			part.Reset()
+			i++
+			continue
+		case strings.HasPrefix(line[i:], `\|`):
+			end++
+		case line[i] == '`':
+			marker := run(line[i:])
+			_, span := closingRun(line[i:], func(start, end int) bool { return end-start == len(marker) })
+			end = i + max(span, len(marker))
+		}
+		part.WriteString(line[i:end])
+		i = end
+	}
+	if part.Len() > 0 || parts == nil {
+		parts = append(parts, part.String())
+	}
 	for i, part := range parts {
-		parts[i] = strings.ReplaceAll(strings.TrimSpace(part), "\x00", "|")
+		parts[i] = strings.ReplaceAll(strings.TrimSpace(part), `\|`, "|")
 	}
 	return parts
 }
 
-func (r *Renderer) parseRow(line string, base style) [][]cell {
-	var row [][]cell
+func (r *Renderer) parseRow(line string, s style) (parsed row) {
 	for _, part := range splitRow(line) {
 		var content []cell
-		in := r.newInline(base)
-		in.render(part, true, func(text string, s style) { cells(text, s, func(c cell) { content = append(content, c) }) })
-		row = append(row, withBreaks(content))
+		new(r.newInline(s)).render(part, true, func(text string, s style) { cells(text, s, func(c cell) { content = append(content, c) }) })
+		parsed = append(parsed, withBreaks(content))
 	}
-	return row
+	return parsed
 }
 
 // withBreaks turns each <br>, a table's only way to break a line, into a newline.
@@ -140,16 +172,30 @@ func widthOf(content []cell) (widest int) {
 	return widest
 }
 
-func (r *Renderer) printRow(row [][]cell) {
-	t, p := &r.table, &r.page
-	for len(row) > len(t.widths) { // more than was measured, but none of it may be lost
-		last := len(row) - 1
-		row = append(row[:last-1], slices.Concat(row[last-1], []cell{{" ", 0, 1}}, row[last]))
+// printInLine prints a row as prose, for a window that is too narrow for columns.
+func (r *Renderer) printInLine(row row) {
+	r.page.beginProse("", "  ")
+	for i, content := range row {
+		if i > 0 {
+			r.page.write(" "+r.symbols.bar+" ", dim)
+		}
+		for _, c := range content {
+			r.page.write(strings.ReplaceAll(c.text, "\n", " "), c.style)
+		}
 	}
-	row = append(row, make([][]cell, len(t.widths)-len(row))...)
+	r.page.endLine()
+}
+
+func (r *Renderer) printRow(row row, widths []int) {
+	if widths == nil {
+		r.printInLine(row)
+		return
+	}
+	t, p := &r.table, &r.page
+	row = append(row, make([][]cell, len(widths)-len(row))...)
 	for more := true; more; p.endLine() {
 		more = false
-		for i, width := range t.widths {
+		for i, width := range widths {
 			var part []cell
 			part, row[i] = cutCells(row[i], width)
 			more = more || len(row[i]) > 0
@@ -163,7 +209,7 @@ func (r *Renderer) printRow(row [][]cell) {
 			for _, c := range part {
 				p.raw(c.text, c.style)
 			}
-			if !t.right[i] && i < len(t.widths)-1 {
+			if !t.right[i] && i < len(widths)-1 {
 				p.raw(padding, 0)
 			}
 		}

@@ -124,9 +124,14 @@ func (p *Printer) Text(piece string) {
 
 // Reasoning prints the next piece of the model's thinking. A pipe gets the answer alone.
 func (p *Printer) Reasoning(piece string) {
-	if p.out.Terminal {
-		p.stream(inReasoning, piece)
+	if !p.out.Terminal {
+		return
 	}
+	if p.section != inReasoning && !p.out.Color { // nothing else would tell it from the answer
+		p.enter(inReasoning)
+		p.write("[thinking]\n")
+	}
+	p.stream(inReasoning, piece)
 }
 
 func (p *Printer) stream(s section, piece string) {

@@ -1,5 +1,6 @@
 // Package render shows conversations and messages, in a terminal or in a pipe.
-// Nothing that passes through it can bring an escape sequence of its own.
+// Nothing that passes through it can bring an escape sequence of its own, except
+// what approved code writes to its own terminal; see Printer.Echo.
 package render
 
 import (

@@ -30,8 +30,10 @@ type input struct {
 	fd           int
 	wakeFD       int // wakeR's
 	wakeR, wakeW *os.File
-	resized      atomic.Bool
-	closed       atomic.Bool
+	// unmarked says that the terminal puts no markers around a paste.
+	unmarked bool
+	resized  atomic.Bool
+	closed   atomic.Bool
 
 	reading sync.Mutex // held while the descriptors are in use
 	buf     [16 << 10]byte
@@ -49,7 +51,7 @@ type token struct {
 	raw []byte
 }
 
-func openInput() (*input, error) {
+func openInput(unmarked bool) (*input, error) {
 	// Non-blocking, because Ctrl-C can empty the kernel's queue between select and read.
 	fd, err := unix.Open(device, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err != nil {
@@ -60,7 +62,7 @@ func openInput() (*input, error) {
 		unix.Close(fd)
 		return nil, err
 	}
-	in := &input{fd: fd, wakeFD: int(r.Fd()), wakeR: r, wakeW: w}
+	in := &input{fd: fd, wakeFD: int(r.Fd()), wakeR: r, wakeW: w, unmarked: unmarked}
 	if max(in.fd, in.wakeFD) >= selectLimit {
 		return nil, errors.Join(unix.EMFILE, in.close())
 	}
@@ -93,6 +95,9 @@ func (in *input) next(ctx context.Context) (token, error) {
 		}
 		if in.resized.Swap(false) {
 			return token{key: Key{Name: Resize}}, nil
+		}
+		if in.unmarked {
+			in.markBurst(ctx)
 		}
 		if tok, ok := in.take(false); ok {
 			return tok, nil

@@ -44,12 +44,13 @@ func Open() (*Terminal, error) {
 		return nil, fmt.Errorf("there is no terminal to read from: %w", err)
 	}
 	file := os.NewFile(uintptr(fd), device)
-	in, err := openInput()
+	dumb := os.Getenv("TERM") == "dumb"
+	in, err := openInput(dumb)
 	if err != nil {
 		file.Close()
 		return nil, fmt.Errorf("cannot read the terminal: %w", err)
 	}
-	t := &Terminal{file: file, fd: fd, dumb: os.Getenv("TERM") == "dumb", in: in, signals: make(chan os.Signal, 8)}
+	t := &Terminal{file: file, fd: fd, dumb: dumb, in: in, signals: make(chan os.Signal, 8)}
 	signal.Notify(t.signals, unix.SIGWINCH, unix.SIGTSTP)
 	go t.watchSignals()
 	return t, nil

@@ -91,6 +91,26 @@ func TestContent(t *testing.T) {
 	}
 }
 
+func TestLinksKeepTheirAddresses(t *testing.T) {
+	for markdown, want := range map[string]string{
+		"[w](https://a.example/?v=1&t=2)":     "https://a.example/?v=1&amp;t=2",
+		"[w](https://a.example/?v=1&amp;t=2)": "https://a.example/?v=1&amp;t=2",
+		"<https://a.example/?v=1&t=2>":        "https://a.example/?v=1&amp;t=2",
+		"see https://a.example/?v=1&t=2.":     "https://a.example/?v=1&amp;t=2",
+		"[w](<https://a.example/é b%20c>)":    "https://a.example/%C3%A9%20b%20c",
+		"请访问 https://a.example/docs，然后下载。":    "https://a.example/docs",
+		"https://a.example—it works":          "https://a.example",
+		"(http://localhost:8888/a_(b))":       "http://localhost:8888/a_(b)",
+		"www.a.example's":                     "http://www.a.example",
+		"ask me@a.example":                    "mailto:me@a.example",
+	} {
+		if page := export(t, "T", reply(markdown)); !strings.Contains(page, `<a href="`+want+`">`) {
+			_, body, _ := strings.Cut(page, "<main>")
+			t.Errorf("%s does not link to %s:\n%s", markdown, want, body)
+		}
+	}
+}
+
 func TestTextStaysTextAndNothingLoads(t *testing.T) {
 	for _, s := range []string{
 		`"><script>alert(1)</script>`,

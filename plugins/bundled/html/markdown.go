@@ -3,6 +3,7 @@ package html
 import (
 	"cmp"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark/v2/ast"
@@ -23,8 +24,13 @@ type converter struct {
 }
 
 func newConverter() converter {
+	// By itself, goldmark would take in all up to the next space: a dash, or a whole clause of Chinese.
+	const rest = `[\w-]+(?:\.[\w-]+)*(?::\d+)?(?:[/?#][\w!#$%&'()*+,./:;=?@~-]*)?`
+	links := extension.NewLinkifyParser(
+		extension.WithURLRegexp(regexp.MustCompile(`^https?://`+rest)), extension.WithWWWRegexp(regexp.MustCompile(`^www\.`+rest)),
+	)
 	return converter{
-		commonmark.WithoutHTML(extension.NewGFMParser()),
+		commonmark.WithoutHTML(links, extension.NewTableParser(), extension.NewStrikethroughParser(), extension.NewTaskListItemParser()),
 		markup.New(markup.WithExtensions(extension.NewGFMHTMLRenderer(), overrides{})),
 	}
 }
@@ -96,8 +102,9 @@ func renderImage(w io.Writer, src []byte, node ast.Node, entering bool, _ render
 	return ast.WalkSkipChildren, nil
 }
 
+// address returns a URL as text. URLEscape also escapes & for HTML, which is printf's to do.
 func address(destination source.SingleLineValue, src []byte) string {
-	return string(util.URLEscape([]byte(destination.Value(src))))
+	return strings.ReplaceAll(string(util.URLEscape([]byte(destination.Value(src)))), "&amp;", "&")
 }
 
 func plainText(node ast.Node, src []byte) string {
