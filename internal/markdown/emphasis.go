@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -26,17 +27,22 @@ func (in *inline) emphasis(w window, write func(string, style)) int {
 	if len(marker) == len(w.text) && w.growing {
 		return 0
 	}
-	next, _ := utf8.DecodeRuneInString(w.text[len(marker):])
-	if s := emphasisStyle(marker); s != 0 && len(marker) < len(w.text) && opens(marker, in.last, next) {
-		// The two characters after a closer must be known.
-		_, end := closingRun(w.text, func(start, end int) bool {
-			return (end-start == len(marker) || end-start == 3) && (w.ends || len(w.text)-end >= utf8.UTFMax) &&
-				closes(marker, w.text[:start], w.text[end:])
+	if s := emphasisStyle(marker); s != 0 && opens(marker, in.last, w.text[len(marker):]) {
+		// A closer belongs to the nearest opener, so the next of either decides.
+		closed := false
+		_, end := nextRun(w.text, func(start, end int) bool {
+			known := w.ends || len(w.text)-end >= utf8.UTFMax // what follows it
+			if !known || end-start != len(marker) && end-start != len("***") {
+				return false
+			}
+			last, _ := utf8.DecodeLastRuneInString(w.text[:start])
+			closed = closes(marker, last, w.text[end:])
+			return closed || opens(marker, last, w.text[end:])
 		})
-		if end > 0 {
+		if closed {
 			in.within(w.text[len(marker):end-len(marker)], s, write)
 			return end
-		} else if w.growing {
+		} else if end == 0 && w.growing {
 			return 0
 		}
 	}
@@ -44,8 +50,9 @@ func (in *inline) emphasis(w window, write func(string, style)) int {
 	return len(marker)
 }
 
-// opens reports whether a marker between two characters can start emphasis.
-func opens(marker string, before, after rune) bool {
+// opens reports whether a marker between a character and the rest of its line can start emphasis.
+func opens(marker string, before rune, rest string) bool {
+	after, _ := utf8.DecodeRuneInString(cmp.Or(rest, " "))
 	startsPhrase := before == 0 || unicode.IsSpace(before) || before == '(' || before == '[' || before >= utf8.RuneSelf && unicode.IsPunct(before)
 	if len(marker) == 1 { // not *.go, a/*/b, (a)*b or "*name*"
 		return startsPhrase && (after >= utf8.RuneSelf || isWordCharacter(after) || strings.ContainsRune("`[(\"*", after))
@@ -54,9 +61,8 @@ func opens(marker string, before, after rune) bool {
 	return (startsPhrase || before >= unspacedScripts || strings.ContainsRune(`"':-`, before)) && !unicode.IsSpace(after) && after != '/'
 }
 
-// closes reports whether a marker between two texts can end emphasis.
-func closes(marker, before, after string) bool {
-	last, _ := utf8.DecodeLastRuneInString(before)
+// closes reports whether a marker so placed can end emphasis.
+func closes(marker string, last rune, after string) bool {
 	next, _ := utf8.DecodeRuneInString(after)
 	switch {
 	case unicode.IsSpace(last) || last == '\\':

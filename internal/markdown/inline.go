@@ -96,9 +96,9 @@ func (in *inline) escape(w window, write func(string, style)) int {
 
 func run(text string) string { return text[:len(text)-len(strings.TrimLeft(text, text[:1]))] }
 
-// closingRun returns where the next run of the first character starts and ends
-// for which closes is true, or 0 and 0.
-func closingRun(text string, closes func(start, end int) bool) (start, end int) {
+// nextRun returns where the next run of the first character starts and ends
+// for which wanted is true, or 0 and 0.
+func nextRun(text string, wanted func(start, end int) bool) (start, end int) {
 	for end = len(run(text)); ; {
 		i := strings.IndexByte(text[end:], text[0])
 		if i < 0 {
@@ -106,7 +106,7 @@ func closingRun(text string, closes func(start, end int) bool) (start, end int) 
 		}
 		start = end + i
 		end = start + len(run(text[start:]))
-		if closes(start, end) {
+		if wanted(start, end) {
 			return start, end
 		}
 	}
@@ -114,7 +114,7 @@ func closingRun(text string, closes func(start, end int) bool) (start, end int) 
 
 func (in *inline) code(w window, write func(string, style)) int {
 	marker := run(w.text)
-	start, end := closingRun(w.text, func(start, end int) bool { return end-start == len(marker) && (end < len(w.text) || w.ends) })
+	start, end := nextRun(w.text, func(start, end int) bool { return end-start == len(marker) && (end < len(w.text) || w.ends) })
 	switch {
 	case end > 0:
 		write(w.text[len(marker):start], in.style|cyan)

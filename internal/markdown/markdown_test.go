@@ -87,6 +87,7 @@ func TestLayoutAtEveryPieceSize(t *testing.T) {
 		{"우리는 매일 아침 이것을 사용합니다", "우리는 매일 아침 이것을\n사용합니다"},
 		{"|a|b|\n|-|-|\n|`x || y`|`z|", "a      │ b\n───────┼───\nx || y │ `z"},
 		{"|Language|Typing|Speed|Threads|\n|-|-|-|-|\n|Go|static|fast|yes|", "Language │ Typing │ Speed │\n  Threads\nGo │ static │ fast │ yes"},
+		{"f(*a, **k) **b** *c* ***d***", "f(*a, **k) b c d"},
 		{"![a plot](p.png)", "![a plot](p.png)"},
 	} {
 		for piece := 1; piece <= len(tc.source); piece++ {
@@ -201,7 +202,7 @@ func TestTextShowsBeforeItsLineEnds(t *testing.T) {
 // TestNoLetterIsLostOrRepeated holds for any mixture of markers, at any width.
 func TestNoLetterIsLostOrRepeated(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	parts := strings.Split("*,**,_,`,~~,[,],(,),\\,\n,\n, , ,# ,- ,> ,1. ,|,\n```\n,\n|-|-|\n,\t,é,界,x", ",")
+	parts := strings.Split("*,**,***,_,`,.,:,$$,~~,[,],(,),\\,\n,\n, , ,# ,- ,> ,1. ,|,\n```\n,\n|-|-|\n,\t,é,界,x", ",")
 	for range 3000 {
 		var source string
 		for range random.IntN(60) {

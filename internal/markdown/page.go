@@ -82,7 +82,9 @@ func (p *page) resume() {
 	if p.width == 0 {
 		return
 	}
-	if p.width = p.proseWidth(); p.column > p.width {
+	was := p.width
+	p.width = p.proseWidth()
+	if p.width < was && p.column > p.width {
 		// The terminal has broken the row, so its start is out of reach.
 		p.row, p.word, p.column = nil, 0, (p.column-1)%(p.width+1)+1
 	}

@@ -121,7 +121,7 @@ func splitRow(line string) []string {
 			end++
 		case line[i] == '`':
 			marker := run(line[i:])
-			_, span := closingRun(line[i:], func(start, end int) bool { return end-start == len(marker) })
+			_, span := nextRun(line[i:], func(start, end int) bool { return end-start == len(marker) })
 			end = i + max(span, len(marker))
 		}
 		part.WriteString(line[i:end])
