@@ -166,11 +166,16 @@ func (f *file) readLayer(values map[string]any, table ...string) (layer, error) 
 		if _, ok := l[entry.Name]; ok {
 			return nil, fmt.Errorf("%s is set twice; remove one", source)
 		}
-		field := relativeTo(filepath.Dir(f.path), entry.field(new(Settings)))
+		var s Settings
+		folder := filepath.Dir(f.path)
+		field := relativeTo(folder, entry.field(&s))
 		if err := setFromTOML(field, values[name]); err != nil {
 			return nil, fmt.Errorf("%s %w", source, err)
 		}
-		l[entry.Name] = assignment{field.String(), source}
+		if s.TokenInJupyterURL() {
+			return nil, fmt.Errorf("%s must have no token in it, since keys never come from this file; take out the ?token=, and put it in %s", source, JupyterTokenVariable)
+		}
+		l[entry.Name] = assignment{field.String(), source, folder}
 	}
 	return l, nil
 }

@@ -15,6 +15,9 @@ func (s Settings) JupyterToken(getenv func(string) string) string {
 	return cmp.Or(s.jupyterToken, strings.TrimSpace(getenv(JupyterTokenVariable)))
 }
 
+// TokenInJupyterURL reports whether the address came with a token, so that the variable's is not used.
+func (s Settings) TokenInJupyterURL() bool { return s.jupyterToken != "" }
+
 // A jupyterValue is an address that is safe to show. The one that Jupyter prints has its token in it, which is kept apart.
 type jupyterValue struct{ s *Settings }
 
@@ -25,11 +28,24 @@ func (v jupyterValue) set(s string) error {
 	if u, err := url.Parse(address); err == nil && u.User != nil {
 		return errors.New("must have no password in it; put the server's token in " + JupyterTokenVariable)
 	}
+	token, err := tokenIn(query)
+	if err != nil {
+		return errors.New("has a token with a stray % in it; write that as %25, or put the token in " + JupyterTokenVariable)
+	}
 	// An empty address would mean that code runs here.
 	if address == "" && strings.TrimSpace(s) != "" || (urlValue{&v.s.JupyterURL}).set(address) != nil {
 		return errors.New("must be an address that starts with http:// or https://, such as http://localhost:8888")
 	}
-	values, _ := url.ParseQuery(query) // the other fields are the page's
-	v.s.jupyterToken = values.Get("token")
+	v.s.jupyterToken = token
 	return nil
+}
+
+// tokenIn ignores the other fields, which are the page's. url.ParseQuery would drop a token with a semicolon.
+func tokenIn(query string) (string, error) {
+	for field := range strings.SplitSeq(query, "&") {
+		if token, ok := strings.CutPrefix(field, "token="); ok {
+			return url.QueryUnescape(token)
+		}
+	}
+	return "", nil
 }

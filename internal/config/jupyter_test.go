@@ -20,9 +20,19 @@ func TestATokenInTheJupyterAddressIsKeptApart(t *testing.T) {
 			t.Errorf("%s gave %s, the token %q and the secrets %q", c.given, shown, token, s.Secrets(env.get))
 		}
 	}
-	for _, bad := range []string{"?token=x", "h:8888/?token=x", "http://me:password@h"} {
+	for _, bad := range []string{"?token=x", "h:8888/?token=x", "http://me:password@h", "http://h/?token=%zz"} {
 		if s.Set("jupyter_url", bad) == nil {
 			t.Errorf("%s was accepted", bad)
 		}
+	}
+}
+
+func TestTheFlagsTokenComesThroughLoad(t *testing.T) {
+	env := values{JupyterTokenVariable: "the-variables"}
+	file := write(t, "jupyter_url = 'http://file/lab?reset'\n[profiles.a]\ntop_p = 1")
+	s := load(t, LoadOptions{File: file, Getenv: env.get, Flags: values{"jupyter_url": "http://flag/?token=a%2Bb;c"}})
+	s, _, err := s.WithProfile("a")
+	if token := s.JupyterToken(env.get); err != nil || s.JupyterURL != "http://flag/" || token != "a+b;c" {
+		t.Errorf("got %s with the token %q, %v", s.JupyterURL, token, err)
 	}
 }

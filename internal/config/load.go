@@ -33,6 +33,8 @@ type assignment struct {
 	value string
 	// source leads an error about the value.
 	source string
+	// folder is where a relative path starts, if not in the working directory.
+	folder string
 }
 
 // Load returns the settings in force. From weakest to strongest, they come from
@@ -85,7 +87,7 @@ func (f *file) apply(layers ...layer) (Settings, error) {
 				return l[entry.Name].source != "" || entry.Name == "base_url" && LeavesServer(l["model"].value)
 			})
 			// A variable meant for another program must not stand in a flag's way.
-			if err := entry.field(&s).set(a.value); err != nil && !overridden {
+			if err := relativeTo(a.folder, entry.field(&s)).set(a.value); err != nil && !overridden {
 				return Settings{}, fmt.Errorf("%s %w", a.source, err)
 			}
 		}
@@ -103,7 +105,7 @@ func flagLayer(flags map[string]string) (layer, error) {
 		if err != nil {
 			return nil, &FlagError{err.Error()}
 		}
-		a := assignment{flags[name], "--" + strings.ReplaceAll(entry.Name, "_", "-")}
+		a := assignment{value: flags[name], source: "--" + strings.ReplaceAll(entry.Name, "_", "-")}
 		if err := entry.field(new(Settings)).set(a.value); err != nil {
 			return nil, &FlagError{fmt.Sprintf("%s %v", a.source, err)}
 		}
@@ -129,7 +131,7 @@ func environmentLayer(getenv func(string) string) layer {
 	}
 	for key, variable := range map[string]string{"base_url": openAIBaseVariable, "model": "CANTRIP_MODEL"} {
 		if value := strings.TrimSpace(getenv(variable)); value != "" {
-			l[key] = assignment{value, variable}
+			l[key] = assignment{value: value, source: variable}
 		}
 	}
 	return l

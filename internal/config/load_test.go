@@ -133,10 +133,12 @@ func TestPrecedence(t *testing.T) {
 func TestFileErrors(t *testing.T) {
 	const key = "gsk_0123456789abcdef0123456789abcdef"
 	for content, want := range map[string]string{
-		"\r\n\r\nmdoel = 'm'\r\nzzz = 1":                `:3: unknown key "mdoel"; did you mean model?`,
-		"api_key = '" + key + "'":                       `:1: unknown key "api_key"; did you mean api_key_env?`,
-		"api_key_env = '" + key + "'":                   ":1: api_key_env must be the name of an environment variable",
-		"base_url = 'me:" + key + "@host'":              ":1: base_url must be an address",
+		"\r\n\r\nmdoel = 'm'\r\nzzz = 1":                                  `:3: unknown key "mdoel"; did you mean model?`,
+		"api_key = '" + key + "'":                                         `:1: unknown key "api_key"; did you mean api_key_env?`,
+		"api_key_env = '" + key + "'":                                     ":1: api_key_env must be the name of an environment variable",
+		"base_url = 'me:" + key + "@host'":                                ":1: base_url must be an address",
+		"jupyter_url = 'http://h/?token=" + key + "'":                     ":1: jupyter_url must have no token in it, since keys never come from this file; take out the ?token=, and put it in JUPYTER_TOKEN",
+		"[profiles.a]\njupyter_url = 'http://h/lab?a&token=;" + key + "'": ":2: jupyter_url must have no token",
 		"colour = 1":                                    `:1: unknown key "colour"; choose from `,
 		"[profile.a]\nmodel = 'm'":                      `:1: unknown key "profile"; did you mean profiles?`,
 		"[profiles.a]\n\n[profiles.b]\ntop_p = 7":       `:4: top_p must be a number from 0 to 1, such as 0.7, not "7"`,
@@ -218,16 +220,23 @@ func TestDefaultPaths(t *testing.T) {
 
 func TestALocalModelInTheFileIsNotLookedForInTheWorkingDirectory(t *testing.T) {
 	t.Chdir(t.TempDir())
-	if err := errors.Join(os.WriteFile("m.gguf", nil, 0o600), os.MkdirAll("user/repo", 0o700)); err != nil {
+	if err := errors.Join(os.WriteFile("m.gguf", nil, 0o600), os.MkdirAll("user/repo", 0o700), os.WriteFile("user/file", nil, 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	for name, beside := range map[string]bool{"m.gguf": true, "models/m.gguf": true, "./m": true, "user/repo": false, "/m.gguf": false, "": false} {
+	for name, beside := range map[string]bool{"m.gguf": true, "models/m.gguf": true, "./m": true, "user/repo": false, "user/file": false, "/m.gguf": false, "": false} {
 		file, want := write(t, "local = '"+name+"'"), name
 		if beside {
 			want = filepath.Join(filepath.Dir(file), name)
 		}
 		if got := load(t, LoadOptions{File: file}).Local(); got != want {
 			t.Errorf("local = %q gives %q, want %q", name, got, want)
+		}
+		if err := os.WriteFile(file, []byte("[profiles.a]\nlocal = '"+name+"'"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		switched, _, err := load(t, LoadOptions{File: file}).WithProfile("a")
+		if named := load(t, LoadOptions{File: file, Profile: "a"}); err != nil || named.Local() != want || switched.Local() != want {
+			t.Errorf("in a profile, local = %q gives %q, and after a switch %q, %v; want %q", name, named.Local(), switched.Local(), err, want)
 		}
 	}
 	want, _ := filepath.Abs("m.gguf")

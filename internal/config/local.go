@@ -10,7 +10,7 @@ import (
 type localChoice struct{ name, overModel, overURL string }
 
 // Local returns the model for which a llama-server is to be started, or "". A
-// model or server that was chosen later outranks it.
+// file that was found is an absolute path. A model or server that was chosen later outranks it.
 func (s Settings) Local() string {
 	if s.local.overModel != s.Model || s.local.overURL != s.BaseURL {
 		return ""

@@ -23,7 +23,7 @@ func builtInLayers() map[string]layer {
 	layers := map[string]layer{}
 	for name, system := range builtInProfiles() {
 		if layers[name] = (layer{}); system != "" {
-			layers[name]["system"] = assignment{system, "the profile " + name}
+			layers[name]["system"] = assignment{value: system, source: "the profile " + name}
 		}
 	}
 	return layers

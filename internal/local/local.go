@@ -31,7 +31,7 @@ exec "$@" 3<&-`
 
 // Options say what to serve.
 type Options struct {
-	// Model is a GGUF file, or a name on Hugging Face such as "user/repo:Q4_K_M".
+	// Model is a GGUF file's absolute path, or a name on Hugging Face such as "user/repo:Q4_K_M".
 	Model string
 	// Window is the context in tokens, or 0 for a default.
 	Window int
@@ -83,8 +83,9 @@ func Start(ctx context.Context, o Options) (*Server, error) {
 	return s, nil
 }
 
+// sourceFlag never takes a file from the working directory, which could pass for a name in the config file.
 func sourceFlag(model string) (string, error) {
-	if info, err := os.Stat(model); err == nil && !info.IsDir() {
+	if info, err := os.Stat(model); err == nil && !info.IsDir() && filepath.IsAbs(model) {
 		return "-m", nil
 	}
 	if strings.Count(model, "/") == 1 && !strings.HasSuffix(model, ".gguf") && strings.IndexByte("/.~-", model[0]) < 0 {
