@@ -1,6 +1,7 @@
 package wording
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -21,7 +22,8 @@ func Output(run *conversation.Run, limit int) string {
 			all.WriteString("[The user was shown this image.]\n")
 		}
 	}
-	return strings.TrimRight(text.Strip(text.Ends(all.String(), limit)), "\n")
+	output := text.Strip(text.Ends(all.String(), limit))
+	return cmp.Or(strings.TrimRight(output, "\n"), output) // empty lines alone are still output
 }
 
 // Result says what became of a run that had this output.
@@ -30,10 +32,10 @@ func Result(run *conversation.Run, output string) string {
 	if run.Proposed != "" {
 		parts = append(parts, "[The user changed the code to:]\n"+run.Code+"\n[End of the changed code.]")
 	}
-	if strings.TrimSpace(output) != "" {
-		parts = append(parts, output)
+	if output != "" {
+		parts = append(parts, strings.TrimSuffix(output, "\n"))
 	}
-	if status := strings.TrimSpace(ending(run, parts == nil) + " " + run.Reason); status != "" {
+	if status := strings.TrimSpace(ending(run, output) + " " + run.Reason); status != "" {
 		parts = append(parts, "["+status+"]")
 	}
 	return strings.Join(parts, "\n")
@@ -44,7 +46,7 @@ func UsersRun(run *conversation.Run, output string) string {
 	return fmt.Sprintf("I ran this %s code myself:\n%s\nIts result:\n%s", run.Language, run.Code, Result(run, output))
 }
 
-func ending(run *conversation.Run, silent bool) string {
+func ending(run *conversation.Run, output string) string {
 	switch {
 	case run.Status == conversation.StatusDeclined:
 		return "The user declined to run this code."
@@ -58,8 +60,10 @@ func ending(run *conversation.Run, silent bool) string {
 		return fmt.Sprintf("The code failed with exit code %d.", run.ExitCode)
 	case run.Status == conversation.StatusError:
 		return "The code failed."
-	case silent:
+	case output == "" && run.Proposed == "":
 		return "The code ran and printed nothing."
+	case output != "" && strings.TrimSpace(output) == "": // some servers refuse a message that is blank
+		return "The code ran and printed only white space."
 	}
 	return ""
 }

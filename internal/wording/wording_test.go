@@ -14,7 +14,10 @@ func TestResult(t *testing.T) {
 	figure := []conversation.Output{{Kind: conversation.OutputDisplay, Media: []conversation.Media{{Type: "image/png"}}}}
 	for want, run := range map[string]conversation.Run{
 		"red":                                 {Status: conversation.StatusOK, Outputs: printed("\x1b[31mred\n")},
-		"[The code ran and printed nothing.]": {Status: conversation.StatusOK, Outputs: printed(" \n")},
+		"[The code ran and printed nothing.]": {Status: conversation.StatusOK},
+		"   \n[The code ran and printed only white space.]":              {Status: conversation.StatusOK, Outputs: printed("   \n")},
+		"\n[The code ran and printed only white space.]":                 {Status: conversation.StatusOK, Outputs: printed("\n")},
+		"\t\n[The code failed.]":                                         {Status: conversation.StatusError, Outputs: printed("\t")},
 		"[image/png]\n[The user was shown this image.]":                  {Status: conversation.StatusOK, Outputs: figure},
 		"no\n[The code failed with exit code 2.]":                        {Status: conversation.StatusError, ExitCode: 2, Outputs: printed("no\n")},
 		"[The code was not run. Nobody was there.]":                      {Status: conversation.StatusNotRun, Reason: "Nobody was there."},
