@@ -72,6 +72,11 @@ type Result struct {
 	Unread []byte
 }
 
+// Unsent returns the Result of code that was interrupted before a runtime was given it.
+func Unsent() Result {
+	return Result{Status: conversation.StatusNotRun, Reason: "It was interrupted before it could start."}
+}
+
 // ErrGone is a Runtime's error when it turns out to have died since its last run.
 var ErrGone = errors.New("the runtime ended before the code could start; run it again")
 

@@ -12,7 +12,7 @@ import (
 	"sync"
 
 	"github.com/cantrip/cantrip/internal/sandbox"
-	"github.com/cantrip/cantrip/sdk/conversation"
+	"github.com/cantrip/cantrip/internal/wording"
 )
 
 // Options configure a Set.
@@ -75,7 +75,7 @@ func NewSet(o Options) *Set {
 func (s *Set) Run(ctx context.Context, r Request) (Result, error) {
 	language, ok := s.Language(r.Language)
 	if !ok {
-		return Result{}, fmt.Errorf("cannot run %q code; use python, shell or javascript", r.Language)
+		return Result{}, fmt.Errorf("cannot run %q code; use %s", r.Language, wording.OneOf(wording.Languages()))
 	}
 	if strings.ContainsRune(r.Code, 0) {
 		return Result{}, errors.New("cannot run code that holds a NUL character; write it as an escape")
@@ -87,7 +87,7 @@ func (s *Set) Run(ctx context.Context, r Request) (Result, error) {
 	case <-ctx.Done():
 	}
 	if ctx.Err() != nil {
-		return Result{Status: conversation.StatusInterrupted}, nil
+		return Unsent(), nil
 	}
 
 	result, err := s.run(ctx, r)
@@ -183,7 +183,7 @@ func (s *Set) Available() []Info {
 		runtime := s.current[language]
 		infos = append(infos, Info{Language: language, Path: path, Running: runtime != nil && runtime.Alive()})
 	}
-	for _, language := range []string{conversation.Python, conversation.Shell, conversation.JavaScript} {
+	for _, language := range wording.Languages() {
 		if path, err := s.env.program(language); err == nil && s.kernels[language] == nil && !s.options.KernelsOnly {
 			add(language, path)
 		}

@@ -1,14 +1,17 @@
 package runtimes
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/cantrip/cantrip/internal/testenv"
+	"github.com/cantrip/cantrip/internal/wording"
 	"github.com/cantrip/cantrip/sdk/conversation"
 )
 
@@ -165,4 +168,30 @@ func BenchmarkCold(b *testing.B) {
 	}
 	b.ReportMetric(float64(ours.Nanoseconds())/float64(b.N), "ns/op")
 	b.ReportMetric(float64(ours)/float64(bare), "x-python3")
+}
+
+func TestCodeInterruptedBeforeItsTurnIsNotRun(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	r, err := newSet(t).Run(ctx, Request{Language: sh, Code: "true"})
+	if err != nil || r.Status != conversation.StatusNotRun || r.Reason == "" {
+		t.Errorf("%+v, %v", r, err)
+	}
+}
+
+func TestEveryDriverIsAListedLanguage(t *testing.T) {
+	t.Parallel()
+	entries, err := drivers.ReadDir("drivers")
+	var languages []string
+	for _, entry := range entries {
+		if language, ok := Canonical(entry.Name()); entry.IsDir() {
+			if languages = append(languages, language); !ok {
+				t.Errorf("Canonical does not know %s", entry.Name())
+			}
+		}
+	}
+	if want := slices.Sorted(slices.Values(wording.Languages())); err != nil || !slices.Equal(languages, want) {
+		t.Errorf("there are drivers for %q, %v; want %q", languages, err, want)
+	}
 }
