@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -132,8 +133,8 @@ func serverKernels(address string) string {
 	return string(body)
 }
 
-// cuttableProxy forwards to target. Cut breaks the connections that are open.
-func cuttableProxy(t *testing.T, target string) (url string, cut func()) {
+// cuttableProxy forwards to target, unless it is down. Cut breaks the connections that are open.
+func cuttableProxy(t *testing.T, target string, down *atomic.Bool) (url string, cut func()) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -146,7 +147,9 @@ func cuttableProxy(t *testing.T, target string) (url string, cut func()) {
 	}
 	go func() {
 		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
-			if far, err := net.Dial("tcp", target); err == nil {
+			if down.Load() {
+				_ = near.Close()
+			} else if far, err := net.Dial("tcp", target); err == nil {
 				open.Store(near, nil)
 				go forward(near, far)
 				go forward(far, near)
@@ -163,7 +166,7 @@ func cuttableProxy(t *testing.T, target string) (url string, cut func()) {
 func TestKernelOnAServer(t *testing.T) {
 	u := newUser(t)
 	address, root := u.jupyterServer()
-	url, cut := cuttableProxy(t, address)
+	url, cut := cuttableProxy(t, address, new(atomic.Bool))
 	wantParts(t, u.typeLines([]string{"--jupyter-url", url}, "%kernel"), "set JUPYTER_TOKEN")
 	wantParts(t, u.typeLines([]string{"--jupyter-url", url, "--sandbox"}, "%kernel"), "cannot confine")
 	if got := u.typeLines([]string{"--no-history", "--jupyter-url", url + "/lab/tree/a.ipynb?token=" + jupyterToken}, "%kernel", "%info"); !strings.Contains(got, "python3") ||
@@ -171,6 +174,7 @@ func TestKernelOnAServer(t *testing.T) {
 		t.Errorf("with an address from the browser:\n%s", got)
 	}
 	u.env = append(u.env, "JUPYTER_TOKEN="+jupyterToken)
+	wantParts(t, u.typeLines([]string{"--jupyter-url", url + "?token=wrong"}, "%kernel"), "correct the ?token= in --jupyter-url")
 	u.run("%python", "import os, time; x = 41")
 
 	done := make(chan string, 1)
@@ -196,6 +200,39 @@ func TestKernelOnAServer(t *testing.T) {
 	wantParts(t, u.typeLines([]string{"--jupyter-url", url}, "%python import os; os._exit(1)", "%python 6 * 11"), "runtime ended", "66\n")
 	if left := serverKernels(address); left != "[]" {
 		t.Errorf("kernels are left on the server: %s", left)
+	}
+}
+
+func TestCodeLeftRunningOnAServer(t *testing.T) {
+	u := newUser(t)
+	address, _ := u.jupyterServer()
+	var down atomic.Bool
+	url, cut := cuttableProxy(t, address, &down)
+	u.env = append(u.env, "JUPYTER_TOKEN="+jupyterToken)
+	p := u.program("--jupyter-url", url)
+	for _, c := range []struct {
+		handler, notice, output string
+	}{
+		{"default_int_handler", "Interrupting", "True\n"},
+		{"SIG_IGN", "did not stop", "False\n"},
+	} {
+		p.send(`{"type":"command","text":"%python import signal, time; signal.signal(2, signal.`+c.handler+`); print('begun'); time.sleep(600)"}`, "output")
+		down.Store(true)
+		cut()
+		p.send(`{"type":"interrupt"}`, "done")
+		down.Store(false)
+		notice := p.send(`{"type":"command","text":"%python 'time' in dir()"}`, "notice")
+		for !strings.Contains(notice.Text, c.notice) {
+			notice = p.send("", "notice")
+		}
+		if run := p.send("", "entry").Entry.Run; len(run.Outputs) != 1 || run.Outputs[0].Plain() != c.output {
+			t.Errorf("with %s, the next run = %+v", c.handler, run)
+		}
+		p.send("", "done")
+	}
+	p.send(`{"type":"command","text":"%exit"}`, "done")
+	if err, left := p.cmd.Wait(), serverKernels(address); err != nil || left != "[]" {
+		t.Errorf("%v; kernels left on the server: %s", err, left)
 	}
 }
 

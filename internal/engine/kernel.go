@@ -30,7 +30,8 @@ type Kernel struct {
 func (e *Engine) setUpKernels() {
 	e.kernels = map[string]string{}
 	if address := e.Settings.JupyterURL; address != "" {
-		e.server = jupyter.NewServer(address, e.Settings.JupyterToken(e.Getenv), e.Settings.ChildEnv(e.options.Environ))
+		token := jupyter.Token{Value: e.Settings.JupyterToken(e.Getenv), InAddress: e.Settings.TokenInJupyterURL()}
+		e.server = jupyter.NewServer(address, token, e.Settings.ChildEnv(e.options.Environ))
 		e.assign(conversation.Python, "")
 	}
 }

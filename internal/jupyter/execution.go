@@ -69,7 +69,9 @@ func (k *kernel) execute(ctx context.Context, r runtimes.Request, history bool) 
 	e := &execution{Request: r, k: k, id: request.Header.ID, typist: typist{input: r.Input, echo: r.Echo}}
 	k.link.send(patience, request)
 	err := e.pump(ctx, patience)
-	k.leftRunning = errors.Is(err, errUnreachable)
+	if k.leftRunning = errors.Is(err, errUnreachable); k.leftRunning {
+		k.connected, k.dropped = false, true // or a dead connection would pass for code that will not stop
+	}
 	return e.finish(ctx, err), err
 }
 

@@ -86,8 +86,10 @@ func (k *kernel) Run(ctx context.Context, dir string, r runtimes.Request) (runti
 	err := k.prepare(ctx, dir)
 	end, ended := errors.AsType[*ending](err)
 	switch {
-	case ctx.Err() != nil && !ended:
-		return runtimes.Result{Status: conversation.StatusInterrupted, Kernel: k.name}, dir, nil
+	case ctx.Err() != nil && (!ended || k.proven):
+		result := runtimes.Unsent()
+		result.Lost = ended
+		return result, dir, nil
 	case ended && k.proven:
 		return runtimes.Result{Lost: true}, dir, runtimes.ErrGone
 	case ended:
@@ -151,12 +153,15 @@ func (k *kernel) start(ctx context.Context, dir string) error {
 
 // greet asks until the kernel is heard on both channels. What it publishes
 // before our subscription takes hold is lost, and so is code sent down a dead connection.
+// Code that was left running is interrupted, and then has its grace whatever becomes of ctx.
 func (k *kernel) greet(ctx context.Context) error {
 	again := time.NewTimer(0)
 	defer again.Stop()
 	asked := map[string]bool{}
+	patience, overdue := ctx, (<-chan time.Time)(nil)
 	for replied, published := false, false; !replied || !published; {
 		if !k.connected {
+			patience, overdue = ctx, nil // the silence may be the network's
 			if err := k.connect(ctx); err != nil {
 				return err
 			}
@@ -165,19 +170,25 @@ func (k *kernel) greet(ctx context.Context) error {
 			again.Reset(0)
 		}
 		select {
-		case <-ctx.Done():
-			return ctx.Err()
+		case <-patience.Done():
+			return patience.Err()
+		case <-overdue:
+			k.notify("The earlier code did not stop, so its kernel is ended.")
+			return errStuck
 		case <-again.C:
-			if k.leftRunning && len(asked) > 0 { // no answer, so it is still busy
-				k.leftRunning = k.link.interrupt(ctx) != nil
+			busy := k.leftRunning && len(asked) > 0 // or it would have answered
+			if busy && overdue == nil && k.link.interrupt(ctx) == nil {
+				k.notify("Interrupting the earlier code, which is still running.")
+				patience, overdue = k.life, time.After(interruptGrace)
 			}
-			asked[k.ask(ctx)] = true
+			asked[k.ask(patience)] = true
 			again.Reset(10 * tick)
 		case e := <-k.link.events():
 			if err := k.observe(e); err != nil {
 				return err
 			}
 			if asked[e.Parent.ID] {
+				k.leftRunning, patience, overdue = false, ctx, nil
 				replied, published = replied || e.Channel == shellChannel, published || e.Channel == iopubChannel
 			}
 		}

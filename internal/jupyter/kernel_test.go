@@ -20,7 +20,9 @@ type fake struct {
 	// outage is called as "wait" begins.
 	outage           func(*fake)
 	down, deaf, gone bool
-	starts           int
+	// stale says that the connection is dead, though nothing has said so.
+	stale  bool
+	starts int
 }
 
 func (*fake) Specs(context.Context) ([]Spec, error) { return []Spec{{Name: "ir", Language: "r"}}, nil }
@@ -31,6 +33,11 @@ func (f *fake) start(context.Context, Spec, string, string) (link, error) {
 }
 
 func (f *fake) connect(context.Context) error {
+	f.stale = f.stale && f.down
+	return f.reach()
+}
+
+func (f *fake) reach() error {
 	switch {
 	case f.down:
 		return errors.New("no route")
@@ -46,7 +53,7 @@ func (*fake) close() {}
 
 func (f *fake) send(_ context.Context, m message) {
 	switch {
-	case f.down:
+	case f.down || f.stale:
 	case f.waiting != nil:
 		f.waiting = append(f.waiting, m)
 	case strings.Contains(string(m.Content), `"wait"`):
@@ -67,8 +74,8 @@ func (f *fake) answer(request message) {
 	}
 }
 
-func (f *fake) interrupt(ctx context.Context) error {
-	if err := f.connect(ctx); err != nil || f.deaf {
+func (f *fake) interrupt(context.Context) error {
+	if err := f.reach(); err != nil || f.deaf {
 		return err
 	}
 	for _, m := range f.waiting {
@@ -105,6 +112,7 @@ func TestAKernelOutOfReachIsKept(t *testing.T) {
 	}{
 		"Ctrl-C after a break": {time.Second, breaks},
 		"Ctrl-C in silence":    {time.Second, func(f *fake) { f.down = true }},
+		"a silence that lasts": {time.Second, func(f *fake) { f.down, f.stale = true, true }},
 		"the tries run out":    {time.Hour, breaks},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -138,6 +146,44 @@ func TestAKernelThatWillNotStopIsEnded(t *testing.T) {
 		_, _, result := stopWaiting(t, time.Second, func(f *fake) { f.deaf = true })
 		if !result.Lost || !strings.Contains(result.Reason, "did not stop") {
 			t.Errorf("got %+v", result)
+		}
+	})
+}
+
+func TestCodeLeftRunningThatWillNotStopIsEnded(t *testing.T) {
+	for name, c := range map[string]struct {
+		ctrlC  time.Duration
+		status conversation.Status
+		err    error
+	}{
+		"left alone":   {time.Hour, "", runtimes.ErrGone},
+		"Ctrl-C again": {2 * time.Second, conversation.StatusNotRun, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				f, k, _ := stopWaiting(t, time.Second, breaks)
+				f.down, f.deaf = false, true
+				ctx, cancel := context.WithCancel(t.Context())
+				defer cancel()
+				defer time.AfterFunc(c.ctrlC, cancel).Stop()
+				began := time.Now()
+				result, _, err := k.Run(ctx, "/", runtimes.Request{Code: "1"})
+				if took := time.Since(began); !result.Lost || result.Status != c.status || !errors.Is(err, c.err) || took.Truncate(time.Second) != interruptGrace {
+					t.Errorf("got %+v, %v after %s", result, err, took)
+				}
+			})
+		})
+	}
+}
+
+func TestCodeThatWasNeverSentIsNotRun(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		_, k, _ := stopWaiting(t, time.Second, breaks)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		result, _, err := k.Run(ctx, "/", runtimes.Request{Code: "1"})
+		if err != nil || result.Lost || result.Status != conversation.StatusNotRun || !strings.Contains(result.Reason, "interrupted before") {
+			t.Errorf("got %+v, %v", result, err)
 		}
 	})
 }

@@ -35,6 +35,9 @@ func newRemoteLink(s *Server, id, session string) *remoteLink {
 
 // connect names the same session each time, so that the server sends what it kept meanwhile.
 func (l *remoteLink) connect(ctx context.Context) error {
+	if old := l.conn.Swap(nil); old != nil {
+		_ = old.CloseNow()
+	}
 	s := l.server
 	if status, err := s.call(ctx, requestLimit, http.MethodGet, kernelPath(l.id), nil, nil); status == http.StatusNotFound {
 		return &ending{why: "the server no longer has it"}
@@ -60,6 +63,8 @@ func (l *remoteLink) read(conn *websocket.Conn) {
 		var e event
 		kind, data, err := conn.Read(ctx)
 		switch {
+		case err != nil && l.conn.Load() != conn:
+			return // connect has replaced it
 		case err != nil:
 			_ = conn.CloseNow()
 			broken, e.broken = true, true

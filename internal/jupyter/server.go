@@ -28,18 +28,26 @@ const requestLimit = 15 * time.Second
 
 // A Server is the Host of a Jupyter Server, a user's server on JupyterHub, or an Enterprise Gateway.
 type Server struct {
-	url, token string
-	env        map[string]string
-	client     *http.Client
+	url    string
+	token  Token
+	env    map[string]string
+	client *http.Client
 
 	mu      sync.Mutex
 	started map[string]bool // the IDs of our kernels that are not known to have ended
 }
 
+// A Token is the key to a server.
+type Token struct {
+	Value string
+	// InAddress says that the user gave it in the address, and not in JUPYTER_TOKEN.
+	InAddress bool
+}
+
 // NewServer returns the Server at an address, which may be that of one of its
 // pages. It makes no request. Of environ, the KERNEL_ variables go to the
 // server, since that is how a gateway is told what to start.
-func NewServer(address, token string, environ []string) *Server {
+func NewServer(address string, token Token, environ []string) *Server {
 	s := &Server{url: baseURL(address), token: token, env: map[string]string{}, started: map[string]bool{}}
 	s.client = &http.Client{
 		// A connection that lay idle may be dead, and a POST cannot be tried again.
@@ -60,8 +68,8 @@ func (s *Server) URL() string { return s.url }
 
 func (s *Server) header() http.Header {
 	h := http.Header{}
-	if s.token != "" {
-		h.Set("Authorization", "token "+s.token)
+	if s.token.Value != "" {
+		h.Set("Authorization", "token "+s.token.Value)
 	}
 	return h
 }
@@ -98,12 +106,14 @@ func (s *Server) refusal(status int, body []byte) error {
 	var said struct{ Message, Reason string }
 	_ = json.Unmarshal(body, &said) // a proxy answers in HTML
 	why := text.Line(cmp.Or(said.Message, said.Reason, http.StatusText(status)))
-	if s.token != "" {
-		why = strings.ReplaceAll(why, s.token, redact.Mask)
+	if s.token.Value != "" {
+		why = strings.ReplaceAll(why, s.token.Value, redact.Mask)
 	}
 	why = text.Head(why, 200) // only now, or half a token could be left
-	switch {
-	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+	switch refused := status == http.StatusUnauthorized || status == http.StatusForbidden; {
+	case refused && s.token.InAddress:
+		return fmt.Errorf("the Jupyter server at %s refused (%s); correct the ?token= in --jupyter-url, or leave it out to use JUPYTER_TOKEN", s.url, why)
+	case refused:
 		return fmt.Errorf("the Jupyter server at %s refused (%s); set JUPYTER_TOKEN to its token, and start cantrip again", s.url, why)
 	case status < 400 || status == http.StatusNotFound:
 		return fmt.Errorf("there is no Jupyter API at %s (status %d); check --jupyter-url, which on JupyterHub ends in /user/NAME, and that the server is started", s.url, status)

@@ -19,12 +19,12 @@ func TestAPagesAddressLeadsToItsServer(t *testing.T) {
 		"https://hub/jupyter/user/me/gpu", "https://proxy/lab/me", "https://proxy/notebook/team/mine",
 	} {
 		for _, page := range pages {
-			if got := NewServer(base+page, "", nil).URL(); got != base {
+			if got := NewServer(base+page, Token{}, nil).URL(); got != base {
 				t.Errorf("%s gave %s, want %s", base+page, got, base)
 			}
 		}
 	}
-	if got := NewServer("https://proxy/notebooks/me/lab", "", nil).URL(); got != "https://proxy/notebooks/me" {
+	if got := NewServer("https://proxy/notebooks/me/lab", Token{}, nil).URL(); got != "https://proxy/notebooks/me" {
 		t.Errorf("a base path that starts like a page became %s", got)
 	}
 }
@@ -36,7 +36,7 @@ func TestALongRefusalShowsNoPartOfTheToken(t *testing.T) {
 		fmt.Fprintf(w, `{"message": "%s %s"}`, strings.Repeat("x", 170), token)
 	}))
 	defer server.Close()
-	_, err := NewServer(server.URL, token, nil).Specs(t.Context())
+	_, err := NewServer(server.URL, Token{Value: token}, nil).Specs(t.Context())
 	if err == nil || strings.Contains(err.Error(), "secret") || !strings.Contains(err.Error(), "x [REDACTED]") {
 		t.Errorf("got %v", err)
 	}
@@ -45,7 +45,7 @@ func TestALongRefusalShowsNoPartOfTheToken(t *testing.T) {
 func TestAServerThatIsDownIsLeftNoKernel(t *testing.T) {
 	server := httptest.NewServer(http.NotFoundHandler())
 	server.Close()
-	s := NewServer(server.URL, "", nil)
+	s := NewServer(server.URL, Token{}, nil)
 	if _, err := s.start(t.Context(), Spec{Name: "python3"}, "", ""); err == nil {
 		t.Fatal("a kernel started")
 	}
