@@ -66,32 +66,40 @@ func (i *Interpreter) Chat(ctx context.Context, prompt string) (Turn, error) {
 }
 
 // Stream is Chat as it happens. Each loop over the result sends the prompt. An
-// error is the last thing yielded. The turn waits while the loop's body runs, and
-// leaving the loop stops it.
+// error is the last thing yielded, and comes once the turn has ended. Until then
+// the turn waits while the loop's body runs, and leaving the loop stops it.
 func (i *Interpreter) Stream(ctx context.Context, prompt string) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
 		if i.closed {
 			yield(Event{}, ErrClosed)
 			return
 		}
-		ctx, cancel := context.WithCancel(ctx)
-		r := &relay{yield: yield, jobs: make(chan func() bool), done: make(chan struct{})}
-		i.relay = r
-		var err error
-		go func() {
-			defer close(r.jobs)
-			err = i.chat(ctx, prompt)
-		}()
-		// However the caller leaves, a panic included, the turn ends before they go on.
-		defer func() {
-			cancel()
-			r.drain()
-			i.relay = nil
-		}()
-		if r.serve() && err != nil {
+		if err := i.relayTurn(ctx, prompt, yield); err != nil {
 			yield(Event{}, err)
 		}
 	}
+}
+
+// relayTurn yields a turn's events. It returns the turn's error, unless the caller has left the loop.
+func (i *Interpreter) relayTurn(ctx context.Context, prompt string, yield func(Event, error) bool) error {
+	ctx, cancel := context.WithCancel(ctx)
+	r := &relay{yield: yield, jobs: make(chan func() bool), done: make(chan struct{})}
+	i.relay = r
+	var err error
+	go func() {
+		defer close(r.jobs)
+		err = i.chat(ctx, prompt)
+	}()
+	// However the caller leaves, a panic included, the turn ends before they go on.
+	defer func() {
+		cancel()
+		r.drain()
+		i.relay = nil
+	}()
+	if !r.serve() {
+		return nil
+	}
+	return err
 }
 
 func (i *Interpreter) chat(ctx context.Context, prompt string) error {

@@ -79,7 +79,7 @@ var (
 // Make one with [New]. Interpreters share nothing, so a program may have many.
 // Each is for one goroutine at a time; end a call's context to stop it. While
 // Approve or the body of a loop over Stream runs, only Messages, ID and Path may
-// be called.
+// be called, unless the body was given an error, which means that the turn is over.
 type Interpreter struct {
 	engine  *engine.Engine
 	catalog *catalog.Catalog

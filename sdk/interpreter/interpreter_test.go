@@ -285,3 +285,22 @@ func TestAProviderOutranksTheEnvironmentsServer(t *testing.T) {
 		t.Errorf("got %q, %v", turn.Text, err)
 	}
 }
+
+func TestTheTurnIsOverWhenItsErrorIsYielded(t *testing.T) {
+	i, _ := start(t, interpreter.Options{}, modeltest.Run("shell", "true"), modeltest.Say("Again."))
+	var run conversation.Run
+	var turn interpreter.Turn
+	for _, err := range i.Stream(t.Context(), "go") {
+		if err != nil {
+			var runErr, chatErr error
+			run, runErr = i.Run(t.Context(), conversation.Shell, "echo mine")
+			turn, chatErr = i.Chat(t.Context(), "and now?")
+			if !errors.Is(err, interpreter.ErrNoApprover) || runErr != nil || chatErr != nil {
+				t.Errorf("after %v, Run gave %v and Chat %v", err, runErr, chatErr)
+			}
+		}
+	}
+	if run.Status != conversation.StatusOK || turn.Text != "Again." {
+		t.Errorf("run %+v, turn %+v", run, turn)
+	}
+}
