@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 	"sync"
 
 	"github.com/cantrip/cantrip/internal/engine"
@@ -21,7 +20,7 @@ import (
 type client struct {
 	events *Events
 	// catchUp sends what the client must see before it is asked anything.
-	catchUp func(context.Context)
+	catchUp func()
 	// wake says that queue or gone has changed.
 	wake chan struct{}
 
@@ -40,7 +39,7 @@ type client struct {
 	typed chan []byte
 }
 
-func newClient(events *Events, catchUp func(context.Context)) *client {
+func newClient(events *Events, catchUp func()) *client {
 	return &client{events: events, catchUp: catchUp, wake: make(chan struct{}, 1), gone: make(chan struct{})}
 }
 
@@ -161,7 +160,7 @@ func (c *client) endTyping() {
 
 // answer takes only an answer to the open question, so that none sent earlier can approve code.
 func (c *client) answer(r request) error {
-	if c.answers == nil || r.Type != c.awaited || r.ID != nil && string(r.ID) != strconv.Itoa(c.question) {
+	if c.answers == nil || r.Type != c.awaited || r.Question != nil && *r.Question != c.question {
 		return fmt.Errorf("no such %s is awaited", r.Type)
 	}
 	if _, known := decisions(r.Code)[r.Answer]; r.Type == "approval" && (!known || r.Answer == "edit" && r.Code == "") {
@@ -180,11 +179,11 @@ func decisions(code string) map[string]engine.Decision {
 
 // ask sends a question, and waits for a request of the awaited type. It fails with io.EOF if none can come.
 func (c *client) ask(ctx context.Context, question event, awaited string) (request, error) {
-	c.catchUp(ctx)
+	c.catchUp()
 	answers := make(chan request, 1)
 	c.mu.Lock()
 	c.question++
-	c.answers, c.awaited, question.ID = answers, awaited, json.RawMessage(strconv.Itoa(c.question))
+	c.answers, c.awaited, question.Question = answers, awaited, c.question
 	c.mu.Unlock()
 	c.events.emit(question)
 	select {

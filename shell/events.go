@@ -18,8 +18,9 @@ const eventVersion = 1
 type event struct {
 	Version int `json:"version"`
 	engine.Portable
-	// ID names a question for its answer, or repeats the ID of a request.
+	// ID repeats that of a request. Question numbers a question, for its answer.
 	ID           json.RawMessage `json:"id,omitempty"`
+	Question     int             `json:"question,omitempty"`
 	Command      string          `json:"command,omitempty"`
 	Data         json.RawMessage `json:"data,omitempty"`
 	Password     *bool           `json:"password,omitempty"`
@@ -106,26 +107,39 @@ func (s *Shell) publish(e engine.Event) {
 	}
 }
 
+// publishing runs the command that was typed as name, and sends its result if a program listens.
+func (s *Shell) publishing(ctx context.Context, name string, run func() error) error {
+	if s.options.Events == nil {
+		return run()
+	}
+	c, err := s.env.Registry.Lookup(ctx, name)
+	if err != nil {
+		return err
+	}
+	s.running = *c
+	err = run()
+	s.publishResult(err != nil)
+	return err
+}
+
 // publishResult turns what the running command printed into one event.
-func (s *Shell) publishResult(ctx context.Context, failed bool) {
-	if s.options.Events == nil || failed && s.printed.Len() == 0 {
+func (s *Shell) publishResult(failed bool) {
+	if failed && s.printed.Len() == 0 {
 		return
 	}
 	s.out.Done()
 	defer s.printed.Reset()
-	if printed := s.printed.Bytes(); json.Valid(printed) {
-		if c, err := s.env.Registry.Lookup(ctx, s.running); err == nil && c.HasJSON() {
-			s.options.Events.emit(event{Portable: engine.Portable{Type: "result"}, Command: s.running, Data: printed})
-			return
-		}
+	if printed := s.printed.Bytes(); s.running.HasJSON() && json.Valid(printed) {
+		s.options.Events.emit(event{Portable: engine.Portable{Type: "result"}, Command: s.running.Name, Data: printed})
+		return
 	}
-	s.options.Events.Result(s.running, s.printed.String())
+	s.options.Events.Result(s.running.Name, s.printed.String())
 }
 
 // publishSoFar sends what the running command has printed, which its question is about.
-func (s *Shell) publishSoFar(ctx context.Context) {
+func (s *Shell) publishSoFar() {
 	if s.printed.Len() > 0 {
-		s.publishResult(ctx, false)
+		s.publishResult(false)
 	}
 }
 

@@ -12,10 +12,7 @@ import (
 
 // runCommand runs a line that starts with a percent sign.
 func (s *Shell) runCommand(ctx context.Context, line string) error {
-	s.running = commands.NameIn(line)
-	err := s.env.Registry.RunLine(ctx, s.env, line)
-	s.publishResult(ctx, err != nil)
-	return err
+	return s.publishing(ctx, commands.NameIn(line), func() error { return s.env.Registry.RunLine(ctx, s.env, line) })
 }
 
 // route handles a line as typed.

@@ -105,10 +105,7 @@ func (s *Shell) work(ctx context.Context, p Plan, interactive bool) error {
 		}
 		switch {
 		case p.Command != nil:
-			s.running = commands.NameIn(p.Command[0])
-			err := s.env.Registry.RunArgs(ctx, s.env, p.Command)
-			s.publishResult(ctx, err != nil)
-			return err
+			return s.publishing(ctx, commands.NameIn(p.Command[0]), func() error { return s.env.Registry.RunArgs(ctx, s.env, p.Command) })
 		case p.Prompt != "", !p.HasWork() && (p.Piped != nil || !interactive):
 			if strings.HasPrefix(p.Prompt, "%") && !p.Verbatim {
 				if _, err := s.env.Registry.Lookup(ctx, commands.NameIn(p.Prompt)); err == nil {

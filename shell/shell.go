@@ -50,8 +50,8 @@ type Shell struct {
 	saidPicked bool
 	// printed collects a command's result for Events.
 	printed bytes.Buffer
-	// running is the name of the command that prints it.
-	running string
+	// running is the command that prints it.
+	running commands.Command
 	client  *client
 	// piped waits to be added to the first prompt.
 	piped func(context.Context) (string, error)

@@ -18,13 +18,14 @@ const maxRequest = 6*commands.MaxText + 1024
 
 // A request is one line of --stdio's input.
 type request struct {
-	Type   string          `json:"type"`
-	ID     json.RawMessage `json:"id"`
-	Text   string          `json:"text"`
-	Input  inputMode       `json:"input"`
-	Answer string          `json:"answer"`
-	Code   string          `json:"code"`
-	EOF    bool            `json:"eof"`
+	Type     string          `json:"type"`
+	ID       json.RawMessage `json:"id"`
+	Question *int            `json:"question"`
+	Text     string          `json:"text"`
+	Input    inputMode       `json:"input"`
+	Answer   string          `json:"answer"`
+	Code     string          `json:"code"`
+	EOF      bool            `json:"eof"`
 }
 
 // An inputMode says which of running code's reads the client will answer.

@@ -15,7 +15,7 @@ import (
 )
 
 type jsonEvent struct {
-	Version, Status                         int
+	Version, Status, Question               int
 	Type, Text, Command, Conversation, Path string
 	ID                                      json.RawMessage
 	Data                                    []struct{ ID string }
@@ -61,6 +61,15 @@ func TestJSON(t *testing.T) {
 	events, _ = u.events("%conversations")
 	if result := events[len(events)-2]; result.Command != "conversations" || len(result.Data) != 1 || result.Data[0].ID != id {
 		t.Errorf("result = %+v", result)
+	}
+	for typed, want := range map[string]string{"%sessions": "conversations", "%auto-run": "auto_run", "-e %kernels": "kernel", "-e /sessions": "conversations"} {
+		if events, _ = u.events(strings.Fields(typed)...); events[len(events)-2].Command != want {
+			t.Errorf("%s: result = %+v, want the command %s", typed, events[len(events)-2], want)
+		}
+	}
+	events, _ = u.events("-c", "%replay", "--force")
+	if run := events[slices.IndexFunc(events, func(e jsonEvent) bool { return e.Type == "start" })].Run; run.Status != conversation.StatusNotRun || run.Duration != 0 {
+		t.Errorf("a replayed run starts with its old outcome: %+v", run)
 	}
 	if events, _ = u.events("-c", "%save_message", "-"); !strings.HasPrefix(events[len(events)-2].Text, "[") {
 		t.Errorf("an export that happens to be JSON is not text: %+v", events)
@@ -127,8 +136,16 @@ func TestStdio(t *testing.T) {
 		t.Errorf("a refusal lacks its id: %+v", e)
 	}
 	asked := p.send(`{"type":"prompt","id":"first","text":"%reset"}`, "approval")
-	p.send(`{"type":"approval","id":99,"answer":"yes"}`, "error")
-	asked = p.send(fmt.Sprintf(`{"type":"approval","id":%s,"answer":"edit","code":"touch edited"}`, asked.ID), "approval")
+	if asked.Question != 1 || asked.ID != nil {
+		t.Errorf("the first question = %+v", asked)
+	}
+	if e := p.send(`{"type":"approval","question":99,"answer":"yes"}`, "error"); e.ID != nil {
+		t.Errorf("a refused answer looks like a request's failure: %+v", e)
+	}
+	asked = p.send(`{"type":"approval","question":1,"id":"mine","answer":"edit","code":"touch edited"}`, "approval")
+	if e := p.send(`{"type":"approval","question":1,"id":2,"answer":"yes"}`, "error"); string(e.ID) != "2" {
+		t.Errorf("a late answer's refusal = %+v", e)
+	}
 	done := p.send(`{"type":"approval","answer":"yes"}`, "done")
 	if asked.Run.Code != "touch edited" || string(done.ID) != `"first"` || done.Status != 0 || done.Path == "" || !u.exists("edited") || u.exists("original") {
 		t.Errorf("asked %+v, then %+v", asked, done)
@@ -149,8 +166,10 @@ func TestStdio(t *testing.T) {
 		t.Errorf("done = %+v", done)
 	}
 
-	p.send(`{"type":"command","text":"%markdown edited"}`, "question")
-	if e := p.send(`{"type":"answer","text":"y"}`, "result"); !strings.HasSuffix(e.Text, "/edited\n") {
+	if e := p.send(`{"type":"command","text":"%markdown edited"}`, "question"); e.Question != 3 || e.ID != nil {
+		t.Errorf("the third question = %+v", e)
+	}
+	if e := p.send(`{"type":"answer","question":3,"text":"y"}`, "result"); !strings.HasSuffix(e.Text, "/edited\n") {
 		t.Errorf("result = %+v", e)
 	}
 	p.send("", "done")

@@ -31,8 +31,11 @@ func (e *Engine) Portable(event Event) (Portable, bool) {
 	case Proposed:
 		return Portable{Type: "code", Run: run(v.Run)}, true
 	case Started:
-		v.Run.Outputs, v.Run.Log = nil, nil // a replay starts from a run that has them
-		return Portable{Type: "start", Run: run(v.Run)}, true
+		r := v.Run // in a replay, it has the outcome from before
+		return Portable{Type: "start", Run: run(conversation.Run{
+			CallID: r.CallID, Language: r.Language, Code: r.Code, Proposed: r.Proposed, Author: r.Author,
+			Directory: r.Directory, Echo: r.Echo, Status: conversation.StatusNotRun,
+		})}, true
 	case Output:
 		return Portable{Type: "output", Output: &run(conversation.Run{Outputs: []conversation.Output{v.Output}}).Outputs[0]}, true
 	case Finished:

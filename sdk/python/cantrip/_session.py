@@ -128,11 +128,11 @@ class Exchange:
             pass
         except StdinNotImplementedError:
             self._view.notice(f"Nobody can approve this, as {NO_INPUT}; `%cantrip %auto_run` runs code unasked.")
-        self._child.send("approval", id=event["id"], answer=answer or "no")
+        self._child.send("approval", question=event["question"], answer=answer or "no")
 
     def _answer(self, event: Event) -> None:
         try:
-            self._child.send("answer", id=event["id"], text=builtins.input(event["text"]))
+            self._child.send("answer", question=event["question"], text=builtins.input(event["text"]))
         except (EOFError, StdinNotImplementedError):
             self.unanswered = f'nobody answered "{event["text"].strip()}"; if {NO_INPUT}, try --force'
             self._child.send("interrupt")
