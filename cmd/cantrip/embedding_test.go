@@ -90,7 +90,7 @@ sales.plot.bar(x="month", figsize=(4, 2));`}}},
 		modeltest.Say("Again."), modeltest.Say("Afresh."))
 	path := filepath.Join(u.dir, "run.ipynb")
 	u.runCells(path,
-		magicCell{Source: "%cantrip --nonsense", raises: "UsageError", want: []string{"unknown flag"}},
+		magicCell{Source: "%cantrip --nonsense", raises: "UsageError", want: []string{"there is no flag"}},
 		magicCell{Source: "import os; path = os.environ.pop('PATH')\n%cantrip %help", raises: "UsageError", want: []string{"cannot start cantrip"}},
 		magicCell{Source: "os.environ['PATH'] = path\n%cantrip --history-path 'my history'", not: []string{"help"}},
 		magicCell{Source: "%%cantrip\nmake a file", want: []string{"# ‹U+202E›</pre>", "%cantrip %auto_run"}},

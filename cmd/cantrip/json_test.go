@@ -80,6 +80,7 @@ func TestJSON(t *testing.T) {
 		"%nonsense":               "error done",
 		"--nonsense":              "error done",
 		"--version":               "result done",
+		"--stdio --version":       "result done",
 		"-r " + id + " %python 1": "notice start output entry result done",
 	} {
 		if _, types := u.events(strings.Fields(args)...); types != want {

@@ -53,7 +53,7 @@ func run(args []string) int {
 		err = cause
 	}
 	status, quiet := exitStatus(err)
-	if streams.events != nil && (!inv.stdio || err != nil) {
+	if streams.events != nil && (!inv.stdio || err != nil || inv.help || inv.version) { // each request has had its own
 		streams.events.Done(err, status)
 	}
 	if !quiet {
