@@ -24,7 +24,7 @@ type Completion struct {
 func (r *Registry) Complete(ctx context.Context, env *Env, line string) (start int, completions []Completion) {
 	name, rest := cutName(line)
 	if rest == "" {
-		for _, c := range r.All(ctx) {
+		for _, c := range r.all(ctx) {
 			for i, known := range append([]string{c.Name}, c.Aliases...) {
 				// An alias is offered only where its command would not be.
 				if strings.HasPrefix(normal(known), normal(name)) && (i == 0 || !strings.HasPrefix(c.Name, normal(name))) {

@@ -43,7 +43,7 @@ func exportAnyCommand() Command {
 }
 
 func exporters(ctx context.Context, r *Registry) []Command {
-	return slices.DeleteFunc(r.All(ctx), func(c Command) bool { return c.Exporter == nil })
+	return slices.DeleteFunc(r.all(ctx), func(c Command) bool { return c.Exporter == nil })
 }
 
 // formatIn finds the format among words whose other flags are not known yet.

@@ -19,7 +19,7 @@ func helpCommand() Command {
 		Summary: "List the commands, or explain one",
 		Argument: Argument{Name: "NAME", Complete: func(ctx context.Context, call *Call, word string) []Candidate {
 			var all []Candidate
-			for _, c := range call.Registry.All(ctx) {
+			for _, c := range call.Registry.all(ctx) {
 				all = append(all, Candidate{c.Name, c.Summary})
 			}
 			return prefixed(strings.TrimPrefix(word, "%"), all)
@@ -39,7 +39,7 @@ func help(ctx context.Context, call *Call) error {
 		}
 		return err
 	}
-	for group, commands := range grouped(call.Registry.All(ctx)) {
+	for group, commands := range grouped(call.Registry.all(ctx)) {
 		call.Out.Heading(string(group))
 		for _, c := range commands {
 			call.Out.Row("  "+c.usage(false), 26, c.Summary)
@@ -92,7 +92,7 @@ func flagSummary(f plugin.Flag) string {
 
 // WriteReference writes the commands' part of docs/commands.md.
 func (r *Registry) WriteReference(ctx context.Context, w io.Writer) {
-	for group, commands := range grouped(r.All(ctx)) {
+	for group, commands := range grouped(r.all(ctx)) {
 		fmt.Fprintf(w, "\n## %s\n", group)
 		for _, c := range commands {
 			fmt.Fprintf(w, "\n### `%s`\n\n%s\n", c.usage(false), c.about())

@@ -27,8 +27,8 @@ func (c *Command) answersTo(name string) bool {
 
 func (c *Command) qualified() string { return c.Plugin + ":" + c.Name }
 
-// All returns every command. A plugin's goes by PLUGIN:COMMAND if its own name is taken.
-func (r *Registry) All(ctx context.Context) []Command {
+// all returns every command. A plugin's goes by PLUGIN:COMMAND if its own name is taken.
+func (r *Registry) all(ctx context.Context) []Command {
 	all := slices.Clone(r.builtins)
 	if r.source == nil {
 		return all
@@ -56,7 +56,7 @@ func (r *Registry) Lookup(ctx context.Context, name string) (*Command, error) {
 	if c, ok := find(r.builtins, name); ok {
 		return c, nil
 	}
-	all := r.All(ctx)
+	all := r.all(ctx)
 	if c, ok := find(all, name); ok {
 		return c, nil
 	}

@@ -92,7 +92,7 @@ func sameURL(a, b string) bool {
 
 // keyVariables lists the variables that hold keys, whether in use or not.
 func (s Settings) keyVariables() []string {
-	names := append([]string{ownKeyVariable, web.BraveKeyVariable, "HF_TOKEN", JupyterTokenVariable, s.APIKeyEnv}, s.namedKeys...)
+	names := append([]string{ownKeyVariable, web.BraveKeyVariable, "HF_TOKEN", jupyterTokenVariable, s.APIKeyEnv}, s.namedKeys...)
 	for _, p := range Presets() {
 		names = append(names, p.KeyVariable)
 	}

@@ -173,7 +173,7 @@ func (f *file) readLayer(values map[string]any, table ...string) (layer, error) 
 			return nil, fmt.Errorf("%s %w", source, err)
 		}
 		if s.TokenInJupyterURL() {
-			return nil, fmt.Errorf("%s must have no token in it, since keys never come from this file; take out the ?token=, and put it in %s", source, JupyterTokenVariable)
+			return nil, fmt.Errorf("%s must have no token in it, since keys never come from this file; take out the ?token=, and put it in %s", source, jupyterTokenVariable)
 		}
 		l[entry.Name] = assignment{field.String(), source, folder}
 	}

@@ -7,12 +7,12 @@ import (
 	"strings"
 )
 
-// JupyterTokenVariable holds the key that goes to Settings.JupyterURL.
-const JupyterTokenVariable = "JUPYTER_TOKEN"
+// jupyterTokenVariable holds the key that goes to Settings.JupyterURL.
+const jupyterTokenVariable = "JUPYTER_TOKEN"
 
 // JupyterToken returns the key that goes to JupyterURL: the one that came in the address, or else the variable's.
 func (s Settings) JupyterToken(getenv func(string) string) string {
-	return cmp.Or(s.jupyterToken, strings.TrimSpace(getenv(JupyterTokenVariable)))
+	return cmp.Or(s.jupyterToken, strings.TrimSpace(getenv(jupyterTokenVariable)))
 }
 
 // TokenInJupyterURL reports whether the address came with a token, so that the variable's is not used.
@@ -26,11 +26,11 @@ func (v jupyterValue) set(s string) error {
 	address, _, _ := strings.Cut(strings.TrimSpace(s), "#")
 	address, query, _ := strings.Cut(address, "?")
 	if u, err := url.Parse(address); err == nil && u.User != nil {
-		return errors.New("must have no password in it; put the server's token in " + JupyterTokenVariable)
+		return errors.New("must have no password in it; put the server's token in " + jupyterTokenVariable)
 	}
 	token, err := tokenIn(query)
 	if err != nil {
-		return errors.New("has a token with a stray % in it; write that as %25, or put the token in " + JupyterTokenVariable)
+		return errors.New("has a token with a stray % in it; write that as %25, or put the token in " + jupyterTokenVariable)
 	}
 	// An empty address would mean that code runs here.
 	if address == "" && strings.TrimSpace(s) != "" || (urlValue{&v.s.JupyterURL}).set(address) != nil {

@@ -6,7 +6,7 @@ import (
 )
 
 func TestATokenInTheJupyterAddressIsKeptApart(t *testing.T) {
-	env := values{JupyterTokenVariable: "the-variables"}
+	env := values{jupyterTokenVariable: "the-variables"}
 	var s Settings
 	for _, c := range []struct{ given, token string }{
 		{"http://h:8888/lab?reset&token=the-addresses#top", "the-addresses"},
@@ -28,7 +28,7 @@ func TestATokenInTheJupyterAddressIsKeptApart(t *testing.T) {
 }
 
 func TestTheFlagsTokenComesThroughLoad(t *testing.T) {
-	env := values{JupyterTokenVariable: "the-variables"}
+	env := values{jupyterTokenVariable: "the-variables"}
 	file := write(t, "jupyter_url = 'http://file/lab?reset'\n[profiles.a]\ntop_p = 1")
 	s := load(t, LoadOptions{File: file, Getenv: env.get, Flags: values{"jupyter_url": "http://flag/?token=a%2Bb;c"}})
 	s, _, err := s.WithProfile("a")

@@ -41,15 +41,6 @@ func (t *Terminal) Raw() (leave func()) {
 	return t.enter(raw)
 }
 
-// Restore puts the modes back as they were found, with bracketed paste off and
-// the cursor shown. Calls still in progress leave them so when they return.
-func (t *Terminal) Restore() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.restores++
-	t.setMode(asFound)
-}
-
 // Suspend does what Ctrl-Z does outside raw mode: it stops the job, and returns
 // when the job is continued.
 func (t *Terminal) Suspend(ctx context.Context) {
@@ -92,14 +83,12 @@ func (t *Terminal) stop(pid int) {
 func (t *Terminal) enter(m mode) (leave func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	before, restores := t.mode, t.restores
+	before := t.mode
 	t.setMode(m)
 	return func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		if t.restores == restores {
-			t.setMode(before)
-		}
+		t.setMode(before)
 	}
 }
 

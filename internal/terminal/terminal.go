@@ -28,12 +28,11 @@ type Terminal struct {
 	in      *input
 	signals chan os.Signal
 
-	mu       sync.Mutex
-	found    *unix.Termios // nil until the first change
-	mode     mode          // the mode that is wanted
-	changed  bool          // the device is not as it was found
-	restores int           // calls of Restore so far
-	closed   bool
+	mu      sync.Mutex
+	found   *unix.Termios // nil until the first change
+	mode    mode          // the mode that is wanted
+	changed bool          // the device is not as it was found
+	closed  bool
 }
 
 // Open opens the controlling terminal, wherever stdin and stdout lead. It changes no mode.

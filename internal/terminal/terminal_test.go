@@ -52,12 +52,10 @@ func runSteps(steps []string) {
 				fmt.Printf("%s %q\n", key.Name, key.Text)
 			}
 			leave()
-		case "cancel":
-			ctx, cancel := context.WithCancel(ctx)
+		case "close":
 			go func() {
 				<-signals
-				t.Restore()
-				cancel()
+				t.Close()
 			}()
 			_, err := t.Ask(ctx, "Run? ")
 			fmt.Println(err)
@@ -203,12 +201,12 @@ func TestAskOnADumbTerminal(t *testing.T) {
 	}
 }
 
-func TestRestoreOutlastsACancelledRead(t *testing.T) {
-	cmd := command("busy cancel wait")
+func TestCloseEndsAReadAndRestores(t *testing.T) {
+	cmd := command("busy close wait")
 	s := ptytest.Start(t, cmd)
 	s.WaitFor("Run?")
 	proceed(t, cmd)
-	s.WaitFor("context canceled\nwaiting")
+	s.WaitFor("EOF\nwaiting")
 	s.CheckRestored()
 }
 
