@@ -8,7 +8,7 @@ import (
 )
 
 // Notice prints something that the user should know.
-func (p *Printer) Notice(s string) { p.aside(yellow, s) }
+func (p *Printer) Notice(s string) { p.aside(magenta, s) }
 
 // Interrupted acknowledges Ctrl-C, unless the end of a run just has.
 func (p *Printer) Interrupted() {
