@@ -291,14 +291,28 @@ func TestADumbTerminalsPasteIsData(t *testing.T) {
 	u := newUser(t, modeltest.Run("shell", "touch approved"))
 	u.env = append(u.env, "TERM=dumb")
 	s := u.shell()
-	s.Paste("one\n%% touch ran\nthree\n")
+	s.Paste("one\n%% touch ran\n\x1b[31mthree\f\n")
+	s.WaitFor("three")
+	s.Send("\r")
 	s.WaitForEnd(question)
-	if got := u.lastSent(); got != "one\n%% touch ran\nthree" {
+	if got := u.lastSent(); !strings.HasPrefix(got, "one\n%% touch ran\n") {
 		t.Errorf("the paste was sent as %q", got)
 	}
 	s.Paste("y\nsomething else\n")
-	s.WaitForEnd(question + "\nRun it? [y]es, [n]o, [e]dit, " + question)
-	s.enter("n", "Declined.")
+	// The paste leaves no mark, and a key that comes too soon is part of it.
+	s.WaitUntil("a typed key at the same question", func() bool {
+		time.Sleep(200 * time.Millisecond)
+		echoed := strings.Contains(s.Text(), question+" x")
+		s.Send("x")
+		return echoed
+	})
+	s.enter("\x15n", "Declined.")
+	s.Send("%python print(input('na' + 'me? ') * 2)\r")
+	s.WaitForEnd("name?")
+	s.Paste("ab\n%% touch ran\n")
+	s.WaitFor("abab\n\n> %% touch ran")
+	s.Send("\x03")
+	s.WaitForEnd("^C\n>")
 	s.enter("%% echo ty''ped", "typed")
 	if u.exists("ran") || u.exists("approved") {
 		t.Errorf("a paste ran code:\n%s", s.Text())

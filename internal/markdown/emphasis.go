@@ -32,11 +32,12 @@ func (in *inline) emphasis(w window, write func(string, style)) int {
 		closed := false
 		_, end := nextRun(w.text, func(start, end int) bool {
 			known := w.ends || len(w.text)-end >= utf8.UTFMax // what follows it
-			if !known || end-start != len(marker) && end-start != len("***") {
+			inCode := strings.Count(w.text[:start], "`")%2 == 1
+			if !known || inCode || end-start != len(marker) && end-start != len("***") {
 				return false
 			}
 			last, _ := utf8.DecodeLastRuneInString(w.text[:start])
-			closed = closes(marker, last, w.text[end:])
+			closed = closes(marker, w.text[len(marker):start], w.text[end:])
 			return closed || opens(marker, last, w.text[end:])
 		})
 		if closed {
@@ -57,20 +58,30 @@ func opens(marker string, before rune, rest string) bool {
 	if len(marker) == 1 { // not *.go, a/*/b, (a)*b or "*name*"
 		return startsPhrase && (after >= utf8.RuneSelf || isWordCharacter(after) || strings.ContainsRune("`[(\"*", after))
 	}
-	// Not **/a or (a)**2.
-	return (startsPhrase || before >= unspacedScripts || strings.ContainsRune(`"':-`, before)) && !unicode.IsSpace(after) && after != '/'
+	switch {
+	case unicode.IsSpace(after) || strings.ContainsRune(`)]}\`, before): // not (a)**2
+		return false
+	case before == '/': // not a/**/b
+		return unicode.IsLetter(after)
+	}
+	return !isWordCharacter(before) || after >= unspacedScripts
 }
 
-// closes reports whether a marker so placed can end emphasis.
-func closes(marker string, last rune, after string) bool {
+// closes reports whether a marker can end the emphasis of some content, given what comes after.
+func closes(marker, content, after string) bool {
+	last, _ := utf8.DecodeLastRuneInString(content)
 	next, _ := utf8.DecodeRuneInString(after)
 	switch {
 	case unicode.IsSpace(last) || last == '\\':
 		return false
+	case last == '/' && (content[0] == '/' || next == '/' || next == '*'): // **/a/** and a/**/b are globs
+		return false
 	case after == "" || unicode.IsSpace(next):
 		return true
 	case len(marker) > 1:
-		return !isWordCharacter(next) && next != '(' || last == ':' || last >= unspacedScripts
+		touches := isWordCharacter(next) || next == '('
+		oneWord := !strings.ContainsFunc(content, func(r rune) bool { return !unicode.IsLetter(r) }) // as in **API**s
+		return !touches || oneWord || last == ':' || last >= unspacedScripts
 	case next == '.': // not *name*.txt
 		next, _ = utf8.DecodeRuneInString(after[1:])
 		return !isWordCharacter(next)

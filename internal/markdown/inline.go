@@ -5,10 +5,10 @@ import (
 	"unicode/utf8"
 )
 
-// How many bytes are held back to see whether a marker has a partner.
 const (
-	emphasisLookahead = 240
-	spanLookahead     = 400
+	markers = "\\`*_~["
+	// lookahead is how many bytes are held back to see whether a marker has a partner.
+	lookahead = 400
 )
 
 // inline renders emphasis, code and links within one line.
@@ -21,8 +21,6 @@ type inline struct {
 	literal bool
 	// last is the character before the pending text, or 0.
 	last rune
-	// backslashes says that the line has one that is no escape, as in a path or TeX. Later ones are none either.
-	backslashes bool
 }
 
 // A window is the text from a marker on, as far as a decision may look. So the
@@ -44,7 +42,7 @@ func lookAhead(text string, ended bool, size int) window {
 // end of the line, everything can be.
 func (in *inline) render(text string, ended bool, write func(string, style)) string {
 	for text != "" {
-		n := strings.IndexAny(text, "\\`*_~[")
+		n := strings.IndexAny(text, markers)
 		switch {
 		case n != 0 || in.literal:
 			if n < 0 || in.literal {
@@ -54,11 +52,11 @@ func (in *inline) render(text string, ended bool, write func(string, style)) str
 		case text[0] == '\\':
 			n = in.escape(lookAhead(text, ended, 2), write)
 		case text[0] == '`':
-			n = in.code(lookAhead(text, ended, spanLookahead), write)
+			n = in.code(lookAhead(text, ended, lookahead), write)
 		case text[0] == '[':
-			n = in.link(lookAhead(text, ended, spanLookahead), write)
+			n = in.link(lookAhead(text, ended, lookahead), write)
 		default:
-			n = in.emphasis(lookAhead(text, ended, emphasisLookahead), write)
+			n = in.emphasis(lookAhead(text, ended, lookahead), write)
 		}
 		if n == 0 {
 			break
@@ -71,27 +69,23 @@ func (in *inline) render(text string, ended bool, write func(string, style)) str
 
 // within renders what stands between a pair of markers.
 func (in *inline) within(text string, s style, write func(string, style)) {
-	inner := inline{style: in.style | s, backslashes: in.backslashes}
+	inner := inline{style: in.style | s}
 	inner.render(text, true, write)
 }
 
 // Each of these returns how many bytes it has used, or 0 to wait for more.
 
+// escape keeps the backslash too, which may be part of a path, a pattern or TeX.
 func (in *inline) escape(w window, write func(string, style)) int {
 	if len(w.text) == 1 && w.growing {
 		return 0
 	}
-	if len(w.text) == 2 && strings.IndexByte("*_`~#$", w.text[1]) >= 0 {
-		if in.backslashes || in.last == ':' || in.last == '.' { // C:\*, .\*
-			write(w.text, in.style)
-		} else {
-			write(w.text[1:], in.style)
-		}
-		return 2
+	n := 1
+	if len(w.text) == 2 && strings.IndexByte(markers, w.text[1]) >= 0 {
+		n = 2
 	}
-	in.backslashes = true
-	write(`\`, in.style)
-	return 1
+	write(w.text[:n], in.style)
+	return n
 }
 
 func run(text string) string { return text[:len(text)-len(strings.TrimLeft(text, text[:1]))] }
@@ -129,8 +123,8 @@ func (in *inline) code(w window, write func(string, style)) int {
 func (in *inline) link(w window, write func(string, style)) int {
 	label, rest, closed := strings.Cut(w.text[1:], "]")
 	end := closingParenthesis(rest)
-	// Neither a[0](x), a[0][1](x), \[ nor a picture is a link.
-	may := !isWordCharacter(in.last) && !strings.ContainsRune(`!])\`, in.last) && !strings.Contains(label, "[")
+	// Neither a[0](x), a[0][1](x) nor a picture is a link.
+	may := !isWordCharacter(in.last) && !strings.ContainsRune(`!])`, in.last) && !strings.Contains(label, "[")
 	switch {
 	case may && end > 0 && strings.ContainsAny(rest[:end], ":/.#"):
 		in.within(label, underline, write)

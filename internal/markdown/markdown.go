@@ -147,7 +147,7 @@ func (r *Renderer) begin(ended bool) bool {
 		return false
 	}
 	wasBlank := r.blank
-	r.blank = line == ""
+	r.blank = line == "" && ended
 	if strings.HasPrefix(line, "|") && !r.math {
 		r.kind = whole
 		return true
@@ -155,7 +155,7 @@ func (r *Renderer) begin(ended bool) bool {
 	r.endTable()
 	marks := strings.ReplaceAll(line, " ", "")
 	switch s := r.readStart(r.pending); {
-	case line == "":
+	case r.blank:
 		r.math = false
 		if !wasBlank {
 			r.page.endLine()
@@ -191,7 +191,7 @@ func (r *Renderer) readStart(line string) start {
 		s.first, line = s.first+strings.ReplaceAll(line[:len(line)-len(rest)], "\t", "    "), rest
 	}
 	// Neither >= nor >>> starts a quotation.
-	for indent(); line == ">" || strings.HasPrefix(line, "> "); indent() {
+	for indent(); (line == ">" || strings.HasPrefix(line, "> ")) && s.quotes < longestMarkers/4; indent() {
 		s.first, s.quotes, line = s.first+r.symbols.bar+" ", s.quotes+1, strings.TrimPrefix(line[1:], " ")
 	}
 	s.hanging = s.first

@@ -60,7 +60,7 @@ func TestLayoutAtEveryPieceSize(t *testing.T) {
 	for _, tc := range []struct{ source, want string }{
 		{"# Title\n\n\n\nSome **bold**, *soft*, ~~gone~~, `a*b`.", "Title\n\nSome bold, soft, gone, a*b."},
 		{"2 * 3*4*5, *args, a_b_c", "2 * 3*4*5, *args, a_b_c"},
-		{"__init__ \\*x\\* a[0](b) ~/x", "__init__ *x* a[0](b) ~/x"},
+		{"__init__ \\*x\\* a[0](b) ~/x", "__init__ \\*x\\* a[0](b) ~/x"},
 		{"***Both*** and **a *b* c** `open", "Both and a b c `open"},
 		{"See [it](http://a/b_(c)) [1]", "See it (http://a/b_(c)) [1]"},
 		{"- one two three four five six seven\n  * in\n10. ten ten ten ten ten ten ten ten", "• one two three four five six\n  seven\n  • in\n10. ten ten ten ten ten ten\n    ten ten"},
@@ -88,6 +88,9 @@ func TestLayoutAtEveryPieceSize(t *testing.T) {
 		{"|a|b|\n|-|-|\n|`x || y`|`z|", "a      │ b\n───────┼───\nx || y │ `z"},
 		{"|Language|Typing|Speed|Threads|\n|-|-|-|-|\n|Go|static|fast|yes|", "Language │ Typing │ Speed │\n  Threads\nGo │ static │ fast │ yes"},
 		{"f(*a, **k) **b** *c* ***d***", "f(*a, **k) b c d"},
+		{"**Glob: `**/*.py`** and **src/**/*.ts**", "Glob: **/*.py and src/**/*.ts"},
+		{"**/etc/hosts** **a**/**b** **API**s →**c** **d/**", "/etc/hosts a/b APIs →c d/"},
+		{"用root**登录**，**API**(接口)", "用root登录，API(接口)"},
 		{"![a plot](p.png)", "![a plot](p.png)"},
 	} {
 		for piece := 1; piece <= len(tc.source); piece++ {
@@ -104,6 +107,7 @@ func TestWhatOnlyLooksLikeMarkdownIsUnchanged(t *testing.T) {
 	for _, source := range []string{
 		"Delete /tmp/*/cache/* now.", "(a+b)*(c+d)*(e+f)", "COUNT(*) or SUM(*).", `*.pyc, *.log, **/node_modules/**, src/**/*.ts, "*a*" and *b*.txt`,
 		`\\server\share and C:\Users\me\*.txt`, `C:\*.txt or .\_a`, "价格*数量*折扣", "변수_이름_값", "m[i][j](arg) [1](a)",
+		`sed s/\*//g, echo \$HOME`, "**/*.py and **/*.js", "**k and x**y", strings.Repeat(" ", 90) + "b",
 		">= 5", ">>> print(1)", "~~~ hello ~~~", `$\mathbf{x}_{i} + \mathbf{y}_{j}$`, `\(\|x\|_2\) a \\ b`,
 		"f(*args, **kwargs):" + more, "**kwargs" + more, "Match **/*.py" + more, "(x2-x1)**2" + more, "the ` key" + more,
 	} {

@@ -11,10 +11,10 @@ import (
 const burstGap = 10 * time.Millisecond
 
 // markBurst makes a paste of several lines that have arrived together, so that
-// none of them is taken for a command. A last Enter stays a key.
+// none of them is taken for a command or an answer.
 func (in *input) markBurst(ctx context.Context) {
 	in.mu.Lock()
-	lines := !hasKeys(in.queue) && bytes.ContainsAny(in.queue, "\r\n")
+	lines := mayBeBurst(in.queue)
 	in.mu.Unlock()
 	if !lines {
 		return
@@ -26,13 +26,13 @@ func (in *input) markBurst(ctx context.Context) {
 	}
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	body := bytes.TrimRight(in.queue, "\r\n")
-	if bytes.ContainsAny(body, "\r\n") && !hasKeys(in.queue) {
-		in.queue = slices.Concat([]byte(pasteStart), body, []byte(pasteEnd), in.queue[len(body):])
+	if mayBeBurst(in.queue) && bytes.ContainsAny(bytes.TrimRight(in.queue, "\r\n"), "\r\n") {
+		in.queue = slices.Concat([]byte(pasteStart), in.queue, []byte(pasteEnd))
 	}
 }
 
-// hasKeys reports whether p holds a control character that text does not.
-func hasKeys(p []byte) bool {
-	return slices.ContainsFunc(p, func(b byte) bool { return b < ' ' && b != '\t' && b != '\r' && b != '\n' || b == 0x7f })
+// mayBeBurst reports whether p has a line's end, and nothing that only typing or a marked paste would.
+func mayBeBurst(p []byte) bool {
+	const editingKeys = "\x03\x04\x15\x17\x1a\x7f" // Ctrl-C, -D, -U, -W, -Z and Backspace
+	return !bytes.Contains(p, []byte(pasteStart)) && !bytes.ContainsAny(p, editingKeys) && bytes.ContainsAny(p, "\r\n")
 }
