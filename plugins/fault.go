@@ -15,6 +15,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/cantrip/cantrip/internal/pluginrpc"
+	"github.com/cantrip/cantrip/internal/store"
 )
 
 const (
@@ -72,7 +73,7 @@ func (c *child) diagnose(err error) error {
 	case errors.Is(err, fs.ErrNotExist) && c.cmd.Process == nil:
 		return faultf("is gone, or the interpreter in its #! line is; install what is missing")
 	case c.cmd.Process == nil:
-		return faultf("could not start: %v", cause(err))
+		return faultf("could not start: %v", store.Cause(err))
 	case len(c.greeting.line) == 0 && !c.greeting.done:
 		return faultf("ended before its handshake (%s), so it is broken or no cantrip plugin; %s", c.ending(), updateOrRemove)
 	}
@@ -124,12 +125,4 @@ func (p *process) explain(ctx context.Context, err error) error {
 
 func hung(limit time.Duration) error {
 	return faultf("was silent for %s and has been stopped; try again, or tell its author", limit)
-}
-
-// cause drops the operation and path from a file's error.
-func cause(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }

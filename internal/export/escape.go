@@ -34,18 +34,10 @@ func fenced(language, body string) string {
 	if strings.TrimSpace(body) == "" {
 		return ""
 	}
-	longest, run := 2, 0
-	for i := range len(body) {
-		run++
-		if body[i] != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
 	if language == "" || strings.ContainsFunc(language, func(r rune) bool { return !isWord(r) && !strings.ContainsRune("+#-", r) }) {
 		language = "text"
 	}
-	fence := strings.Repeat("`", longest+1)
+	fence := text.Fence(body)
 	return fence + language + "\n" + strings.Trim(body, "\n") + "\n" + fence
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/cantrip/cantrip/internal/text"
 	"github.com/cantrip/cantrip/sdk/conversation"
 )
 
@@ -255,18 +256,9 @@ func (b *claude) addResult(block *claudeBlock) {
 
 // fenced returns a document as a Markdown code block under its title.
 func fenced(title, language, content string) string {
-	longest, run := 2, 0
-	for _, c := range []byte(content) {
-		if c == '`' {
-			run++
-		} else {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
 	if strings.ContainsAny(language, "` \r\n") {
 		language = ""
 	}
-	fence := strings.Repeat("`", longest+1)
+	fence := text.Fence(content)
 	return title + "\n\n" + fence + language + "\n" + strings.Trim(content, "\n") + "\n" + fence
 }

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/cantrip/cantrip/internal/highlight"
@@ -95,21 +96,14 @@ func (c *codeBlock) write(p *page, piece string, ended bool) {
 	}
 	tokens := c.lines.Next(line)
 	// What has wrapped on to a second row is out of reach.
-	if shown > 0 && mostColumns(line[:shown]) < p.columns() && colourful(tokens) {
+	if shown > 0 && mostColumns(line[:shown]) < p.columns() && slices.ContainsFunc(tokens, colourful) {
 		p.raw("\r", 0)
 		shown = 0
 	}
 	paint(p, tokens, shown)
 }
 
-func colourful(tokens []highlight.Token) bool {
-	for _, t := range tokens {
-		if styleOf(t.Class) != 0 {
-			return true
-		}
-	}
-	return false
-}
+func colourful(t highlight.Token) bool { return styleOf(t.Class) != 0 }
 
 // paint prints tokens, less their first bytes.
 func paint(p *page, tokens []highlight.Token, skip int) {

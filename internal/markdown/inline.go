@@ -31,7 +31,7 @@ type window struct {
 	ends, growing bool
 }
 
-func lookAhead(text string, ended bool, size int) window {
+func newWindow(text string, ended bool, size int) window {
 	if len(text) > size {
 		return window{text: text[:size]}
 	}
@@ -50,13 +50,13 @@ func (in *inline) render(text string, ended bool, write func(string, style)) str
 			}
 			write(text[:n], in.style)
 		case text[0] == '\\':
-			n = in.escape(lookAhead(text, ended, 2), write)
+			n = in.escape(newWindow(text, ended, 2), write)
 		case text[0] == '`':
-			n = in.code(lookAhead(text, ended, lookahead), write)
+			n = in.code(newWindow(text, ended, lookahead), write)
 		case text[0] == '[':
-			n = in.link(lookAhead(text, ended, lookahead), write)
+			n = in.link(newWindow(text, ended, lookahead), write)
 		default:
-			n = in.emphasis(lookAhead(text, ended, lookahead), write)
+			n = in.emphasis(newWindow(text, ended, lookahead), write)
 		}
 		if n == 0 {
 			break

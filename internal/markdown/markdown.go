@@ -102,10 +102,11 @@ func (r *Renderer) End() string {
 	return r.page.take()
 }
 
-// These keep a line that is held back from costing more than linear time.
+// These keep a line from costing more than linear time.
 const (
 	longestWhole   = 4096
 	longestMarkers = 80
+	deepestQuote   = 20
 )
 
 func (r *Renderer) add(text string, ended bool) {
@@ -191,7 +192,7 @@ func (r *Renderer) readStart(line string) start {
 		s.first, line = s.first+strings.ReplaceAll(line[:len(line)-len(rest)], "\t", "    "), rest
 	}
 	// Neither >= nor >>> starts a quotation.
-	for indent(); (line == ">" || strings.HasPrefix(line, "> ")) && s.quotes < longestMarkers/4; indent() {
+	for indent(); (line == ">" || strings.HasPrefix(line, "> ")) && s.quotes < deepestQuote; indent() {
 		s.first, s.quotes, line = s.first+r.symbols.bar+" ", s.quotes+1, strings.TrimPrefix(line[1:], " ")
 	}
 	s.hanging = s.first

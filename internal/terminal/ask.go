@@ -7,8 +7,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/rivo/uniseg"
-
 	"github.com/cantrip/cantrip/internal/text"
 )
 
@@ -41,7 +39,7 @@ func (t *Terminal) ask(ctx context.Context, question string, mayPaste bool) (str
 
 	answer := ""
 	cut := func(n int) {
-		t.print(strings.Repeat("\b \b", uniseg.StringWidth(answer)-uniseg.StringWidth(answer[:n])))
+		t.print(strings.Repeat("\b \b", text.Width(answer)-text.Width(answer[:n])))
 		answer = answer[:n]
 	}
 	for {

@@ -20,3 +20,16 @@ func IsWebAddress(url string) bool {
 	scheme, _, found := strings.Cut(strings.ToLower(url), "://")
 	return found && (scheme == "http" || scheme == "https")
 }
+
+// Fence returns a Markdown code fence that nothing in body can close.
+func Fence(body string) string {
+	longest, run := 2, 0
+	for _, c := range []byte(body) {
+		run++
+		if c != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	return strings.Repeat("`", longest+1)
+}
