@@ -32,7 +32,7 @@ func (p *Printer) Detail(s string) {
 
 // Error prints why something failed.
 func (p *Printer) Error(err error) {
-	if no, ok := errors.AsType[Declined](err); ok {
+	if no, ok := errors.AsType[Declined](err); ok && err.Error() == string(no) { // and nothing else went wrong
 		p.Hint(strings.ToUpper(string(no[:1])) + string(no[1:]) + ".")
 		return
 	}
