@@ -94,6 +94,6 @@ func (s *Shell) complete(ctx context.Context, before string) lineedit.Completion
 func (s *Shell) sayPicked() {
 	if c, ok := s.engine.Choice(); ok && c.Because != "" && !s.saidPicked {
 		s.saidPicked = true
-		s.out.Hint(fmt.Sprintf("Using %s, since %s. %%setup saves this choice or another.", s.env.ModelName(), c.Because))
+		s.out.Hint(fmt.Sprintf("Using %s, since %s. %%setup changes it.", s.env.ModelName(), c.Because))
 	}
 }
