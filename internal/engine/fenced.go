@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cantrip/cantrip/internal/model"
+	"github.com/cantrip/cantrip/internal/text"
 	"github.com/cantrip/cantrip/internal/wording"
 )
 
@@ -67,10 +68,7 @@ func withFences(messages []model.Message) []model.Message {
 		for _, call := range m.Calls {
 			var args wording.Arguments
 			_ = json.Unmarshal([]byte(call.Arguments), &args) // newCall wrote them
-			fence := "```"
-			for strings.Contains(args.Code, fence) {
-				fence += "`"
-			}
+			fence := text.Fence(args.Code)
 			m.Text = strings.TrimSpace(m.Text + "\n\n" + fence + args.Language + "\n" + args.Code + "\n" + fence)
 		}
 		if m.Calls = nil; m.Role == model.ToolResult {
